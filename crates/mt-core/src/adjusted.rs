@@ -1,0 +1,27 @@
+use crate::{PValues, Prob};
+
+/// Adjusted p-values in the input's order: each is the least level that rejects its hypothesis.
+#[derive(Debug, Clone)]
+pub struct Adjusted(pub(crate) PValues<'static>);
+
+impl Adjusted {
+    /// The adjusted value of a row, or `None` if it was not tested.
+    pub fn get(&self, row: usize) -> Option<Prob> {
+        self.0.get(row)
+    }
+
+    /// Every row as a plain number, NaN if not tested.
+    pub fn to_vec(&self) -> Vec<f64> {
+        self.0.values().into_owned()
+    }
+
+    /// Whether each row is rejected at level `alpha`.
+    pub fn rejected(&self, alpha: f64) -> Vec<bool> {
+        self.0.iter().map(|q| q.is_some_and(|q| q.value() <= alpha)).collect()
+    }
+
+    /// The number of rejections at level `alpha`.
+    pub fn count(&self, alpha: f64) -> usize {
+        self.0.present().filter(|q| q.value() <= alpha).count()
+    }
+}

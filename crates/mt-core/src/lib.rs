@@ -1,0 +1,19 @@
+//! Validated p-values, multiple-testing adjustments, FDP and power.
+
+mod adjusted;
+mod cutoff;
+mod error;
+pub mod normal;
+mod outcome;
+mod prob;
+mod pvalues;
+pub mod sort;
+mod step_up;
+
+pub use adjusted::Adjusted;
+pub use cutoff::CutOff;
+pub use error::Error;
+pub use outcome::Outcome;
+pub use prob::Prob;
+pub use pvalues::PValues;
+pub use step_up::bh;

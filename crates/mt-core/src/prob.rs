@@ -1,0 +1,74 @@
+use std::cmp::Ordering;
+
+/// A probability that keeps its size and order below `f64::MIN_POSITIVE` (2.2e-308).
+///
+/// It takes eight bytes: the probability itself where `f64` holds it in full, else its
+/// natural logarithm, which is negative and so cannot be mistaken for one.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Prob(pub(crate) f64);
+
+impl Prob {
+    /// Probability 0.
+    pub const ZERO: Self = Self(0.0);
+    /// Probability 1.
+    pub const ONE: Self = Self(1.0);
+
+    /// The probability `p`, or `None` outside [0, 1].
+    #[inline]
+    pub fn new(p: f64) -> Option<Self> {
+        (0.0..=1.0).contains(&p).then(|| Self(if p.is_subnormal() { p.ln() } else { p.abs() }))
+    }
+
+    /// The probability `exp(ln)`, or `None` unless `ln <= 0`.
+    pub fn from_ln(ln: f64) -> Option<Self> {
+        (ln <= 0.0).then(|| match ln.exp() {
+            p if p.is_normal() || ln.is_infinite() => Self(p),
+            _ => Self(ln),
+        })
+    }
+
+    /// The nearest `f64`, which is 0 below 5e-324.
+    #[inline]
+    pub fn value(self) -> f64 {
+        if self.0 < 0.0 { self.0.exp() } else { self.0 }
+    }
+
+    /// The natural logarithm.
+    #[inline]
+    pub fn ln(self) -> f64 {
+        if self.0 < 0.0 { self.0 } else { self.0.ln() }
+    }
+
+    /// `min(1, factor * self)` for a positive factor.
+    #[inline]
+    pub fn scaled(self, factor: f64) -> Self {
+        let product = self.0 * factor;
+        if product >= f64::MIN_POSITIVE {
+            Self(product.min(1.0))
+        } else {
+            Self::from_ln(self.ln() + factor.ln()).unwrap_or(Self::ONE)
+        }
+    }
+
+    /// An integer with the same order as the probability.
+    #[inline]
+    pub fn key(self) -> u64 {
+        if self.0 == 0.0 { 0 } else { crate::sort::float_key(self.0) }
+    }
+}
+
+impl Eq for Prob {}
+
+impl Ord for Prob {
+    #[inline]
+    fn cmp(&self, other: &Self) -> Ordering {
+        self.key().cmp(&other.key())
+    }
+}
+
+impl PartialOrd for Prob {
+    #[inline]
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}

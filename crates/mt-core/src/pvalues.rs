@@ -1,0 +1,79 @@
+use std::borrow::Cow;
+
+use crate::{Error, Prob};
+
+/// A family of p-values, validated once. Missing values keep their place and are not tested.
+#[derive(Debug, Clone)]
+pub struct PValues<'a> {
+    /// Each is NaN or the representation of a [`Prob`].
+    codes: Cow<'a, [f64]>,
+    tested: usize,
+}
+
+impl<'a> PValues<'a> {
+    /// Validates a slice (borrowed, not copied) or a vector. NaN is a missing value.
+    ///
+    /// # Errors
+    /// [`Error::NotAProbability`] for the first value outside [0, 1].
+    pub fn new(p: impl Into<Cow<'a, [f64]>>) -> Result<Self, Error> {
+        let mut codes = p.into();
+        let plain = |p: &&f64| (f64::MIN_POSITIVE..=1.0).contains(*p) | (**p == 0.0);
+        let missing = codes.iter().filter(|p| p.is_nan()).count();
+        if codes.iter().filter(plain).count() + missing < codes.len() {
+            for (index, code) in codes.to_mut().iter_mut().enumerate() {
+                if !code.is_nan() {
+                    *code =
+                        Prob::new(*code).ok_or(Error::NotAProbability { index, value: *code })?.0;
+                }
+            }
+        }
+        Ok(Self { tested: codes.len() - missing, codes })
+    }
+
+    /// The number of rows, missing ones included.
+    pub fn len(&self) -> usize {
+        self.codes.len()
+    }
+
+    /// Whether there are no rows at all.
+    pub fn is_empty(&self) -> bool {
+        self.codes.is_empty()
+    }
+
+    /// The number of p-values that are not missing.
+    pub fn tested(&self) -> usize {
+        self.tested
+    }
+
+    /// The p-value of a row, or `None` if it is missing.
+    #[inline]
+    pub fn get(&self, row: usize) -> Option<Prob> {
+        Some(self.codes[row]).filter(|code| !code.is_nan()).map(Prob)
+    }
+
+    /// Every row in order.
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = Option<Prob>> + Clone {
+        (0..self.len()).map(|row| self.get(row))
+    }
+
+    /// The p-values that are not missing, in row order.
+    pub fn present(&self) -> impl Iterator<Item = Prob> + Clone {
+        self.codes.iter().filter(|code| !code.is_nan()).map(|&code| Prob(code))
+    }
+
+    /// Every row as a plain number, NaN if missing. Copies only if a value is below 2.2e-308.
+    pub fn values(&self) -> Cow<'_, [f64]> {
+        if self.codes.iter().fold(false, |any, &code| any | (code < 0.0)) {
+            self.codes.iter().map(|&code| Prob(code).value()).collect()
+        } else {
+            Cow::Borrowed(&self.codes)
+        }
+    }
+}
+
+impl FromIterator<Option<Prob>> for PValues<'static> {
+    fn from_iter<I: IntoIterator<Item = Option<Prob>>>(rows: I) -> Self {
+        let codes: Vec<f64> = rows.into_iter().map(|p| p.map_or(f64::NAN, |p| p.0)).collect();
+        Self { tested: codes.iter().filter(|code| !code.is_nan()).count(), codes: codes.into() }
+    }
+}
