@@ -22,4 +22,26 @@ pub enum Error {
         /// The number of hypotheses.
         expected: usize,
     },
+    /// A value that cannot be negative is.
+    #[error("the {what} at index {index} is {value}: it cannot be negative")]
+    Negative {
+        /// What the value stands for.
+        what: &'static str,
+        /// Its position in the input.
+        index: usize,
+        /// The value found there.
+        value: f64,
+    },
+    /// The degrees of freedom are not a positive number.
+    #[error("{0} degrees of freedom: give a positive number")]
+    DegreesOfFreedom(f64),
+}
+
+impl Error {
+    pub(crate) fn check_not_negative(what: &'static str, values: &[f64]) -> Result<(), Self> {
+        match values.iter().position(|&value| value < 0.0) {
+            Some(index) => Err(Self::Negative { what, index, value: values[index] }),
+            None => Ok(()),
+        }
+    }
 }

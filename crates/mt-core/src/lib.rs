@@ -9,6 +9,8 @@ mod prob;
 mod pvalues;
 pub mod sort;
 mod step_up;
+mod tails;
+mod text;
 
 pub use adjusted::Adjusted;
 pub use cutoff::CutOff;
@@ -17,3 +19,5 @@ pub use outcome::Outcome;
 pub use prob::Prob;
 pub use pvalues::PValues;
 pub use step_up::bh;
+pub use tails::Tail;
+pub use text::ParseProbError;

@@ -50,6 +50,12 @@ impl Prob {
         }
     }
 
+    /// How a row is stored: NaN if missing.
+    #[inline]
+    pub(crate) fn code(row: Option<Self>) -> f64 {
+        row.map_or(f64::NAN, |p| p.0)
+    }
+
     /// An integer with the same order as the probability.
     #[inline]
     pub fn key(self) -> u64 {

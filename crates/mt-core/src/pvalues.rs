@@ -30,6 +30,31 @@ impl<'a> PValues<'a> {
         Ok(Self { tested: codes.len() - missing, codes })
     }
 
+    /// Adds a row, which takes eight bytes. `None` is a missing value.
+    #[inline]
+    pub fn push(&mut self, p: Option<Prob>) {
+        self.tested += usize::from(p.is_some());
+        self.codes.to_mut().push(Prob::code(p));
+    }
+
+    /// Adds all the rows of another family.
+    pub fn append(&mut self, other: &PValues) {
+        self.tested += other.tested;
+        self.codes.to_mut().extend_from_slice(&other.codes);
+    }
+
+    /// Replaces each p-value by `f` of it, in place. Missing values stay missing.
+    pub fn map_in_place(&mut self, mut f: impl FnMut(Prob) -> Prob) {
+        for code in self.codes.to_mut().iter_mut().filter(|code| !code.is_nan()) {
+            *code = f(Prob(*code)).0;
+        }
+    }
+
+    /// The same family, owning its values. Copies only if they were borrowed.
+    pub fn into_owned(self) -> PValues<'static> {
+        PValues { codes: self.codes.into_owned().into(), tested: self.tested }
+    }
+
     /// The number of rows, missing ones included.
     pub fn len(&self) -> usize {
         self.codes.len()
@@ -71,9 +96,39 @@ impl<'a> PValues<'a> {
     }
 }
 
+impl PValues<'static> {
+    /// An empty family with room for `rows` rows, to be filled by [`push`](Self::push).
+    pub fn with_capacity(rows: usize) -> Self {
+        Self::from_codes(Vec::with_capacity(rows))
+    }
+
+    pub(crate) fn from_codes(codes: Vec<f64>) -> Self {
+        Self { tested: codes.iter().filter(|code| !code.is_nan()).count(), codes: codes.into() }
+    }
+}
+
+impl Default for PValues<'static> {
+    fn default() -> Self {
+        Self::with_capacity(0)
+    }
+}
+
+impl From<Vec<Prob>> for PValues<'static> {
+    /// Reuses the vector's memory.
+    fn from(p: Vec<Prob>) -> Self {
+        Self::from_codes(p.into_iter().map(|p| p.0).collect())
+    }
+}
+
 impl FromIterator<Option<Prob>> for PValues<'static> {
     fn from_iter<I: IntoIterator<Item = Option<Prob>>>(rows: I) -> Self {
-        let codes: Vec<f64> = rows.into_iter().map(|p| p.map_or(f64::NAN, |p| p.0)).collect();
-        Self { tested: codes.iter().filter(|code| !code.is_nan()).count(), codes: codes.into() }
+        Self::from_codes(rows.into_iter().map(Prob::code).collect())
+    }
+}
+
+impl Extend<Option<Prob>> for PValues<'_> {
+    fn extend<I: IntoIterator<Item = Option<Prob>>>(&mut self, rows: I) {
+        let rows = rows.into_iter().inspect(|p| self.tested += usize::from(p.is_some()));
+        self.codes.to_mut().extend(rows.map(Prob::code));
     }
 }
