@@ -2,9 +2,23 @@ use crate::{PValues, Prob};
 
 /// Adjusted p-values in the input's order: each is the least level that rejects its hypothesis.
 #[derive(Debug, Clone)]
-pub struct Adjusted(pub(crate) PValues<'static>);
+pub struct Adjusted(PValues<'static>);
 
 impl Adjusted {
+    pub(crate) fn new(codes: Vec<f64>, of: &PValues) -> Self {
+        Self(of.with_codes(codes))
+    }
+
+    /// Every row in order, `None` if not tested.
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = Option<Prob>> + Clone {
+        self.0.iter()
+    }
+
+    /// The rows rejected at level `alpha`, in ascending order.
+    pub fn discoveries(&self, alpha: f64) -> Vec<usize> {
+        (0..self.0.len()).filter(|&row| self.get(row).is_some_and(|q| q.value() <= alpha)).collect()
+    }
+
     /// The adjusted value of a row, or `None` if it was not tested.
     pub fn get(&self, row: usize) -> Option<Prob> {
         self.0.get(row)

@@ -32,6 +32,29 @@ pub enum Error {
         /// The value found there.
         value: f64,
     },
+    /// A list holds more p-values than the stated number of tests.
+    #[error(
+        "a total of {total} tests is less than the {tested} p-values given: count every test that was run"
+    )]
+    Total {
+        /// The stated number of tests.
+        total: u64,
+        /// The p-values in the list.
+        tested: usize,
+    },
+    /// A weight is negative, infinite or missing.
+    #[error(
+        "the weight at index {index} is {value}: each p-value needs a finite weight of 0 or more"
+    )]
+    Weight {
+        /// Its position in the input.
+        index: usize,
+        /// The value found there.
+        value: f64,
+    },
+    /// Every weight is 0.
+    #[error("every weight is 0: give at least one p-value a positive weight")]
+    NoWeight,
     /// The degrees of freedom are not a positive number.
     #[error("{0} degrees of freedom: give a positive number")]
     DegreesOfFreedom(f64),

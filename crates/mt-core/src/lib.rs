@@ -1,23 +1,25 @@
-//! Validated p-values, multiple-testing adjustments, FDP and power.
+#![doc = include_str!("../README.md")]
 
 mod adjusted;
+mod correction;
 mod cutoff;
 mod error;
+mod hommel;
 pub mod normal;
 mod outcome;
 mod prob;
 mod pvalues;
 pub mod sort;
-mod step_up;
+pub mod stepwise;
 mod tails;
 mod text;
 
 pub use adjusted::Adjusted;
+pub use correction::{Correction, OutOf, WeightedBh, bh};
 pub use cutoff::CutOff;
 pub use error::Error;
 pub use outcome::Outcome;
 pub use prob::Prob;
 pub use pvalues::PValues;
-pub use step_up::bh;
 pub use tails::Tail;
 pub use text::ParseProbError;

@@ -46,7 +46,27 @@ impl Prob {
         if product >= f64::MIN_POSITIVE {
             Self(product.min(1.0))
         } else {
+            self.scaled_in_logs(factor)
+        }
+    }
+
+    #[cold]
+    fn scaled_in_logs(self, factor: f64) -> Self {
+        if factor == 1.0 {
+            self
+        } else {
             Self::from_ln(self.ln() + factor.ln()).unwrap_or(Self::ONE)
+        }
+    }
+
+    /// `self / larger`, which is 1 if the two are equal.
+    pub(crate) fn ratio(self, larger: Self) -> f64 {
+        if self == larger {
+            1.0
+        } else if self.0 >= 0.0 && larger.0 > 0.0 {
+            self.0 / larger.0
+        } else {
+            (self.ln() - larger.ln()).exp()
         }
     }
 
@@ -60,6 +80,12 @@ impl Prob {
     #[inline]
     pub fn key(self) -> u64 {
         if self.0 == 0.0 { 0 } else { crate::sort::float_key(self.0) }
+    }
+
+    /// The inverse of [`key`](Self::key).
+    #[inline]
+    pub(crate) fn from_key(key: u64) -> Self {
+        Self(f64::from_bits(if key as i64 > 0 { !key } else { key & (u64::MAX >> 1) }))
     }
 }
 

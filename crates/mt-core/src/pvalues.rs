@@ -17,9 +17,12 @@ impl<'a> PValues<'a> {
     /// [`Error::NotAProbability`] for the first value outside [0, 1].
     pub fn new(p: impl Into<Cow<'a, [f64]>>) -> Result<Self, Error> {
         let mut codes = p.into();
-        let plain = |p: &&f64| (f64::MIN_POSITIVE..=1.0).contains(*p) | (**p == 0.0);
-        let missing = codes.iter().filter(|p| p.is_nan()).count();
-        if codes.iter().filter(plain).count() + missing < codes.len() {
+        let (mut missing, mut plain) = (0, 0);
+        for &p in codes.iter() {
+            missing += usize::from(p.is_nan());
+            plain += usize::from((f64::MIN_POSITIVE..=1.0).contains(&p) | (p == 0.0));
+        }
+        if plain + missing < codes.len() {
             for (index, code) in codes.to_mut().iter_mut().enumerate() {
                 if !code.is_nan() {
                     *code =
@@ -84,6 +87,23 @@ impl<'a> PValues<'a> {
     /// The p-values that are not missing, in row order.
     pub fn present(&self) -> impl Iterator<Item = Prob> + Clone {
         self.codes.iter().filter(|code| !code.is_nan()).map(|&code| Prob(code))
+    }
+
+    /// The p-values that are not missing, in ascending order.
+    pub fn sorted(&self) -> Vec<Prob> {
+        let mut keys = Vec::with_capacity(self.tested);
+        keys.extend(self.present().map(Prob::key));
+        crate::sort::sort_by_key(&mut keys, |&key| key);
+        keys.into_iter().map(Prob::from_key).collect()
+    }
+
+    pub(crate) fn codes(&self) -> &[f64] {
+        &self.codes
+    }
+
+    /// Other values for the same rows, missing in the same places.
+    pub(crate) fn with_codes(&self, codes: Vec<f64>) -> PValues<'static> {
+        PValues { codes: codes.into(), tested: self.tested }
     }
 
     /// Every row as a plain number, NaN if missing. Copies only if a value is below 2.2e-308.

@@ -1,0 +1,5 @@
+//! Tests of the public interface.
+
+mod corrections;
+mod probabilities;
+mod sort;
