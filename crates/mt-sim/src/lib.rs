@@ -1,0 +1,14 @@
+#![doc = include_str!("../README.md")]
+
+mod design;
+mod error;
+mod numeric;
+mod parameter;
+mod sample;
+mod scenarios;
+
+pub use design::{Design, Generator, Random, Regime, Scenario, design};
+pub use error::Error;
+pub use parameter::Parameter;
+pub use sample::{Column, Null, Sample, Statistics, Values};
+pub use scenarios::scenarios;

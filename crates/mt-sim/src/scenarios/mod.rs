@@ -1,0 +1,26 @@
+//! The catalogue. Each module lists its scenarios in `SCENARIOS`.
+
+mod continuous;
+mod dependent;
+mod discrete;
+mod exact_tests;
+mod korthauer;
+mod prior;
+mod published;
+mod several;
+
+use crate::Scenario;
+
+const GROUPS: &[&[Scenario]] = &[
+    published::SCENARIOS,
+    korthauer::SCENARIOS,
+    continuous::SCENARIOS,
+    several::SCENARIOS,
+    discrete::SCENARIOS,
+    dependent::SCENARIOS,
+];
+
+/// Every built-in scenario.
+pub fn scenarios() -> impl Iterator<Item = &'static Scenario> {
+    GROUPS.iter().copied().flatten()
+}
