@@ -1,0 +1,145 @@
+//! The fixed mixture components, and the few dozen classes into which observations are counted.
+
+use mt_core::normal::{upper_quantile, upper_tail};
+
+use crate::guarantee::Sight;
+
+/// The number of components.
+pub(super) const K: usize = 6;
+/// Mean and standard deviation on the scale `z = -qnorm(p)`: the uniform null, conservative nulls, then signals.
+const COMPONENTS: [(f64, f64); K] =
+    [(0.0, 1.0), (-1.5, 1.0), (1.0, 1.0), (2.0, 1.0), (3.2, 1.0), (5.5, 2.0)];
+/// The first signal component.
+pub(super) const SIGNAL: usize = 2;
+/// One number for each component.
+pub(super) type Weights = [f64; K];
+
+const EDGES_IN_Z: [f64; 21] = [
+    8.0, 6.6, 5.6, 4.9, 4.4, 4.0, 3.6, 3.25, 2.9, 2.55, 2.2, 1.9, 1.6, 1.3, 1.0, 0.65, 0.3, -0.1,
+    -0.6, -1.2, -2.0,
+];
+/// A class is read from the leading bits of the shown value, which give 32 steps an octave.
+const SHIFT: u32 = 18;
+
+#[inline]
+pub(super) fn dot(a: &Weights, b: &Weights) -> f64 {
+    a.iter().zip(b).map(|(a, b)| a * b).sum()
+}
+
+/// Each component's probability of a p-value up to `p`.
+pub(super) fn cdf(p: f64) -> Weights {
+    let z = upper_quantile(p.clamp(0.0, 1.0));
+    COMPONENTS.map(|(mean, sd)| upper_tail((z - mean) / sd))
+}
+
+pub(super) fn between(from: &Weights, to: &Weights) -> Weights {
+    std::array::from_fn(|k| (to[k] - from[k]).abs())
+}
+
+/// Each component's density at `p`.
+fn density(p: f64) -> Weights {
+    let z = upper_quantile(p.min(0.995));
+    COMPONENTS.map(|(mean, sd)| (0.5 * (z * z - ((z - mean) / sd).powi(2))).exp() / sd)
+}
+
+/// Intervals of the p-value, first as revealed and then as hidden.
+#[derive(Debug)]
+pub(super) struct Classes {
+    /// The bounds of the intervals, from the smallest value shown to above 1.
+    pub edges: Vec<f32>,
+    /// For each class, each component's probability over the uniform's.
+    pub ratios: Vec<Weights>,
+    /// The components' densities at each edge.
+    pub density: Vec<Weights>,
+    /// Their mean densities at the blue points of each edge, up to the first beyond the red interval.
+    pub blue: Vec<Weights>,
+    /// For each interval, the bits of its lower edge and one over its width in bits.
+    spans: Vec<(u32, f32)>,
+    lookup: Box<[u8; 1 << (32 - SHIFT)]>,
+}
+
+impl Classes {
+    pub fn new(sight: &Sight) -> Self {
+        let (mask, red) = (sight.mask, sight.mask.red_limit());
+        let (from, to) = mask.blue_interval();
+        let edges = EDGES_IN_Z.iter().map(|&z| upper_tail(z)).chain([
+            red,
+            sight.hidden_up_to,
+            from,
+            to,
+            1.0,
+        ]);
+        let mut slots: Vec<u32> = edges.map(|p| ((p as f32).to_bits() >> SHIFT) + 1).collect();
+        slots.push(f32::MIN_POSITIVE.to_bits() >> SHIFT);
+        slots.sort_unstable();
+        slots.dedup();
+        let edges: Vec<f32> = slots.iter().map(|slot| f32::from_bits(slot << SHIFT)).collect();
+        let revealed = edges.len() - 1;
+        let hidden = edges.partition_point(|&edge| edge <= red as f32);
+
+        // One leg is followed exactly. Over several, the folds cancel the slope and the mean will do.
+        let one_leg = mask.blue_points(0.0).len() == 1 && !mask.redrawn();
+        let mirror = |m: f64| mask.blue_points(m.min(red)).map(|(p, _)| p).sum::<f64>();
+        let blue_mass = between(&cdf(from), &cdf(to));
+        let other_reds = between(&cdf(red), &cdf(sight.hidden_up_to));
+        let relative = |mass: Weights| mass.map(|m| (m / mass[0]).max(1e-12));
+
+        let cdfs: Vec<Weights> = edges.iter().map(|&p| cdf(p.into())).collect();
+        let mut ratios: Vec<Weights> =
+            cdfs.windows(2).map(|pair| relative(between(&pair[0], &pair[1]))).collect();
+        for class in 0..hidden {
+            let (low, high) = (f64::from(edges[class]), f64::from(edges[class + 1]).min(red));
+            let low = low.min(high * 0.99);
+            let own = between(&cdf(low), &cdf(high));
+            let share = (high - low) / red;
+            let blue = if one_leg {
+                density(mirror(low.midpoint(high))).map(|d| d * (to - from))
+            } else {
+                blue_mass
+            };
+            ratios.push(relative(std::array::from_fn(|k| {
+                own[k] + share * (blue[k] + other_reds[k])
+            })));
+        }
+
+        let mut lookup = Box::new([ratios.len() as u8; 1 << (32 - SHIFT)]);
+        let (positive, negative) = lookup.split_at_mut(1 << (31 - SHIFT));
+        positive[..slots[0] as usize].fill(0);
+        for (class, pair) in slots.windows(2).enumerate() {
+            let range = pair[0] as usize..pair[1] as usize;
+            positive[range.clone()].fill(class as u8);
+            negative[range].fill((revealed + class.min(hidden - 1)) as u8);
+        }
+        let blue = |&m: &f32| if one_leg { density(mirror(m.into())) } else { relative(blue_mass) };
+        Self {
+            ratios,
+            density: edges.iter().map(|&p| density(p.into())).collect(),
+            blue: edges[..=hidden].iter().map(blue).collect(),
+            spans: slots
+                .windows(2)
+                .map(|pair| (pair[0] << SHIFT, 1.0 / ((pair[1] - pair[0]) << SHIFT) as f32))
+                .collect(),
+            lookup,
+            edges,
+        }
+    }
+
+    /// The number of classes. Rows that are not tested get this number as their class.
+    pub fn len(&self) -> usize {
+        self.ratios.len()
+    }
+
+    /// The class of a shown value.
+    #[inline]
+    pub fn of(&self, shown: f32) -> usize {
+        self.lookup[(shown.to_bits() >> SHIFT) as usize].into()
+    }
+
+    /// The interval that holds `p`, and how far along it `p` lies on a roughly logarithmic scale.
+    #[inline]
+    pub fn locate(&self, p: f32) -> (usize, f32) {
+        let interval = self.of(p);
+        let (start, scale) = self.spans[interval];
+        (interval, p.to_bits().saturating_sub(start) as i32 as f32 * scale)
+    }
+}

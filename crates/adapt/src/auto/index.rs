@@ -1,0 +1,360 @@
+//! Reduces any covariates to one index: the log odds of signal, built by boosting.
+//!
+//! Each step smooths the gradient of the masked likelihood over one, two or three covariates. A row's
+//! own gradient is left out of its index, so a term is judged on rows it has not seen, and joins only
+//! if it gains more than the best of so many useless ones would.
+
+use std::sync::Arc;
+
+use rayon::prelude::*;
+
+use super::classes::{Classes, K, SIGNAL, Weights};
+use super::model::Groups;
+use super::sample::Sample;
+use super::smoother::{Grid, Step, Sums};
+use crate::bins::GRAIN;
+use crate::covariates::Kind;
+use crate::guarantee::Sight;
+
+const MOST_STEPS: usize = 40;
+/// Up to this many covariates every pair is a candidate; beyond, the pairs of those that matter alone.
+const ALL_PAIRS: usize = 12;
+/// The most cells in the grid of an interaction.
+const MOST_CELLS: usize = 5000;
+/// The index is tabulated on this many points, over `-REACH..REACH`.
+const POINTS: usize = 193;
+const REACH: f32 = 12.0;
+const GROUPS: usize = 96;
+
+pub(super) struct Index {
+    pub groups: Groups,
+    /// The log likelihood gained through each covariate.
+    pub gains: Vec<f64>,
+}
+
+/// The two-groups likelihood of each class at each point of the index, times the class's sampling weight.
+struct Likelihood {
+    value: Vec<[f32; POINTS]>,
+    gradient: Vec<[f32; POINTS]>,
+    /// The expected information of one row.
+    information: [f32; POINTS],
+}
+
+#[inline]
+fn interpolate(table: &[f32; POINTS], index: f32) -> f32 {
+    let along =
+        ((index + REACH) * ((POINTS - 1) as f32 / (2.0 * REACH))).clamp(0.0, POINTS as f32 - 1.01);
+    let low = (along as u8 as usize).min(POINTS - 2);
+    table[low] + (along - low as f32) * (table[low + 1] - table[low])
+}
+
+impl Likelihood {
+    /// From each class's likelihood ratio of signal to null, and its probability under the null.
+    fn new(ratios: &[f64], null: &[f64], weights: &[f32]) -> Self {
+        let share: [f64; POINTS] = std::array::from_fn(|at| {
+            1.0 / (1.0 + (f64::from(REACH) * (1.0 - 2.0 * at as f64 / (POINTS - 1) as f64)).exp())
+        });
+        let mut likelihood =
+            Self { value: Vec::new(), gradient: Vec::new(), information: [0.0; POINTS] };
+        for ((ratio, null), weight) in ratios.iter().zip(null).zip(weights) {
+            let density = share.map(|share| 1.0 + share * (ratio - 1.0));
+            let gradient: [f64; POINTS] =
+                std::array::from_fn(|at| share[at] * (ratio / density[at] - 1.0));
+            (0..POINTS).for_each(|at| {
+                likelihood.information[at] += (null * density[at] * gradient[at].powi(2)) as f32
+            });
+            likelihood.value.push(density.map(|density| weight * (density as f32).ln()));
+            likelihood.gradient.push(gradient.map(|gradient| weight * gradient as f32));
+        }
+        likelihood
+    }
+}
+
+struct Term {
+    covariates: Vec<usize>,
+    grid: Grid,
+    /// The cell of each sampled row.
+    cells: Vec<u16>,
+    /// The sum of the steps taken, empty until the term joins.
+    total: Vec<f32>,
+    /// What its best step promised when last looked at.
+    promise: f64,
+    /// Its steps promise more than they deliver.
+    spent: bool,
+}
+
+struct Booster<'a> {
+    sight: &'a Sight<'a>,
+    sample: Sample,
+    likelihood: Likelihood,
+    terms: Vec<Term>,
+    intercept: f32,
+    /// For each sampled row, its index without its own influence, and its gradient and information there.
+    index: Vec<f32>,
+    rows: Vec<Sums>,
+    gains: Vec<f64>,
+}
+
+/// The index, or `None` if no covariate predicts anything. `pooled` is the fit without covariates.
+pub(super) fn learn(
+    sight: &Sight,
+    classes: &Classes,
+    totals: &[f64],
+    pooled: &Weights,
+) -> Option<Index> {
+    let part = |range: std::ops::Range<usize>, ratios: &Weights| {
+        range.map(|k| pooled[k] * ratios[k]).sum::<f64>()
+    };
+    let share = part(SIGNAL..K, &[1.0; K]);
+    let odds = share / (1.0 - share);
+    let ratios: Vec<f64> = classes
+        .ratios
+        .iter()
+        .map(|ratios| (part(SIGNAL..K, ratios) / part(0..SIGNAL, ratios) / odds).min(1e12))
+        .collect();
+    let n: f64 = totals.iter().sum();
+    let density = |ratio: f64| 1.0 + share * (ratio - 1.0);
+    let null: Vec<f64> =
+        ratios.iter().zip(totals).map(|(&ratio, count)| count / (n * density(ratio))).collect();
+    let influence: Vec<f64> =
+        ratios.iter().map(|&ratio| (ratio / density(ratio) - 1.0).abs() + 1e-9).collect();
+
+    let sample = Sample::new(sight, classes, totals, &influence);
+    let intercept = odds.ln() as f32;
+    let mut booster = Booster {
+        sight,
+        likelihood: Likelihood::new(&ratios, &null, &sample.class_weights),
+        terms: Vec::new(),
+        intercept,
+        index: vec![intercept; sample.rows.len()],
+        rows: Vec::new(),
+        gains: vec![0.0; sight.bins.len()],
+        sample,
+    };
+    booster.boost();
+    booster
+        .gains
+        .iter()
+        .any(|&gain| gain > 0.0)
+        .then(|| Index { groups: booster.groups(), gains: booster.gains })
+}
+
+impl Booster<'_> {
+    fn boost(&mut self) {
+        let covariates = self.sight.bins.len();
+        (0..covariates).for_each(|j| self.propose(vec![j]));
+        self.propose_interactions();
+        self.recentre();
+        let mut stale = true;
+        let mut gained = 0.0;
+        for _ in 0..MOST_STEPS {
+            // Promises change slowly, so only the best few are looked at again until they run dry.
+            let mut order: Vec<usize> =
+                (0..self.terms.len()).filter(|&at| !self.terms[at].spent).collect();
+            let bar = |term: &Term| self.bar(term, gained);
+            order.sort_by(|&a, &b| {
+                (self.terms[b].promise - bar(&self.terms[b]))
+                    .total_cmp(&(self.terms[a].promise - bar(&self.terms[a])))
+            });
+            order.truncate(if stale { usize::MAX } else { 2 });
+            let looks = order.par_iter().with_min_len(GRAIN / (self.rows.len() + 1) + 1);
+            let steps: Vec<(usize, f64, Step)> = looks
+                .map(|&at| (at, bar(&self.terms[at]), self.best_step(&self.terms[at])))
+                .collect();
+            steps.iter().for_each(|(at, _, step)| self.terms[*at].promise = step.gain);
+            let best =
+                steps.into_iter().max_by(|a, b| (a.2.gain - a.1).total_cmp(&(b.2.gain - b.1)));
+            match best.filter(|(_, bar, step)| step.gain > *bar) {
+                Some((at, bar, step)) => {
+                    gained += self.take(at, &step, bar);
+                    stale = self.propose_interactions();
+                }
+                None if stale => break,
+                None => stale = true,
+            }
+        }
+    }
+
+    /// The gain that a step of this term must beat.
+    fn bar(&self, term: &Term, gained: f64) -> f64 {
+        let rivals = self
+            .terms
+            .iter()
+            .filter(|other| other.covariates.len() == term.covariates.len())
+            .count() as f64;
+        let chance = match (term.total.is_empty(), term.covariates.len()) {
+            (false, _) => 1.0,
+            (true, 1) => 1.5 + rivals.ln(),
+            (true, _) => 4.0 + 1.5 * rivals.ln(),
+        };
+        chance + 0.002 * gained
+    }
+
+    fn propose(&mut self, covariates: Vec<usize>) {
+        if self.terms.iter().rev().any(|term| term.covariates == covariates) {
+            return;
+        }
+        let grid = Grid::new(&covariates, self.sight.bins);
+        if covariates.len() == 1 || grid.len() <= MOST_CELLS {
+            let cells =
+                grid.cells(self.sight.bins, self.sample.rows.iter().map(|&row| row as usize));
+            self.terms.push(Term {
+                covariates,
+                grid,
+                cells,
+                total: Vec::new(),
+                promise: 0.0,
+                spent: false,
+            });
+        }
+    }
+
+    /// Adds the pairs and triples worth trying by now, and says whether any is new.
+    fn propose_interactions(&mut self) -> bool {
+        let (before, bins) = (self.terms.len(), self.sight.bins);
+        let mut ranked: Vec<usize> = (0..bins.len()).collect();
+        ranked.sort_by(|&a, &b| self.gains[b].total_cmp(&self.gains[a]));
+        let leading = |all: usize, most: usize, candidates: Vec<usize>| {
+            let few = candidates.len() <= all;
+            let mut leading: Vec<usize> = candidates
+                .into_iter()
+                .filter(|&j| few || self.gains[j] > 0.0)
+                .take(most.max(all * usize::from(few)))
+                .collect();
+            leading.sort_unstable();
+            leading
+        };
+        let numeric = leading(
+            3,
+            3,
+            ranked.iter().copied().filter(|&j| bins[j].kind == Kind::Numeric).collect(),
+        );
+        let paired = leading(ALL_PAIRS, 5, ranked);
+        for (at, &a) in paired.iter().enumerate() {
+            paired[at + 1..].iter().for_each(|&b| self.propose(vec![a, b]));
+        }
+        if numeric.len() == 3 {
+            self.propose(numeric);
+        }
+        self.terms.len() > before
+    }
+
+    fn best_step(&self, term: &Term) -> Step {
+        let mut sums = vec![Sums::default(); term.grid.len()];
+        for (&cell, row) in term.cells.iter().zip(&self.rows) {
+            let sums = &mut sums[usize::from(cell)];
+            sums.gradient += row.gradient;
+            sums.information += row.information;
+            sums.squared_gradient += row.squared_gradient;
+        }
+        term.grid.best_step(&sums)
+    }
+
+    /// Takes as much of a step as helps, if the true gain beats `bar`, and returns that gain.
+    fn take(&mut self, at: usize, step: &Step, bar: f64) -> f64 {
+        let change = |(&cell, row): (&u16, &Sums)| {
+            let (value, own) = step.cells[usize::from(cell)];
+            value - own * row.gradient
+        };
+        let changes: Vec<f32> = self.terms[at].cells.iter().zip(&self.rows).map(change).collect();
+        let value = |length: f32| {
+            let rows = self.index.iter().zip(&changes).zip(&self.sample.classes);
+            rows.map(|((index, change), &class)| {
+                f64::from(interpolate(
+                    &self.likelihood.value[usize::from(class)],
+                    index + length * change,
+                ))
+            })
+            .sum::<f64>()
+        };
+        let start = value(0.0);
+        let mut best = (step.length, value(step.length) - start);
+        // The quadratic promise is too bold where signal is rare.
+        while best.1 < 0.6 * step.gain * f64::from(best.0 / step.length)
+            && best.0 > 0.02 * step.length
+        {
+            let shorter = (0.5 * best.0, value(0.5 * best.0) - start);
+            if shorter.1 < best.1 {
+                break;
+            }
+            best = shorter;
+        }
+        let ((length, gain), term) = (best, &mut self.terms[at]);
+        if gain <= bar {
+            term.spent = true;
+            return 0.0;
+        }
+        term.total.resize(step.cells.len(), 0.0);
+        term.total
+            .iter_mut()
+            .zip(&step.cells)
+            .for_each(|(total, (value, _))| *total += length * value);
+        term.covariates.iter().for_each(|&j| self.gains[j] += gain / term.covariates.len() as f64);
+        self.index.iter_mut().zip(&changes).for_each(|(index, change)| *index += length * change);
+        self.recentre();
+        gain
+    }
+
+    /// Takes a scoring step on the intercept, and updates each row's gradient and information.
+    fn recentre(&mut self) {
+        let row = |(&index, &class): (&f32, &u8)| {
+            let gradient = interpolate(&self.likelihood.gradient[usize::from(class)], index);
+            let information = self.sample.class_weights[usize::from(class)]
+                * interpolate(&self.likelihood.information, index);
+            Sums { gradient, information, squared_gradient: 0.0 }
+        };
+        self.rows.clear();
+        self.rows.extend(self.index.iter().zip(&self.sample.classes).map(row));
+        let sum =
+            |part: fn(&Sums) -> f32| self.rows.iter().map(|row| f64::from(part(row))).sum::<f64>();
+        let shift =
+            (sum(|row| row.gradient) / (sum(|row| row.information) + 1.0)).clamp(-1.0, 1.0) as f32;
+        self.intercept += shift;
+        for (index, row) in self.index.iter_mut().zip(&mut self.rows) {
+            *index += shift;
+            row.gradient -= shift * row.information;
+            row.squared_gradient = row.gradient * row.gradient;
+        }
+    }
+
+    /// Every row's index, in steps of equal width.
+    fn groups(&self) -> Groups {
+        let mut sorted = self.index.clone();
+        sorted.sort_unstable_by(f32::total_cmp);
+        let (low, high) =
+            (sorted[sorted.len() / 200], sorted[sorted.len() - 1 - sorted.len() / 2000]);
+        let scale = GROUPS as f32 / (high - low).max(0.1);
+        let group = |index: f32| (((index - low) * scale) as u16).min(GROUPS as u16 - 1);
+
+        let mut codes = vec![0; self.sight.shown.len()];
+        if self.sample.class_weights.iter().any(|&weight| weight > 1.0) {
+            codes.par_chunks_mut(GRAIN).enumerate().for_each(|(chunk, codes)| {
+                let mut index = vec![self.intercept; codes.len()];
+                for term in self.terms.iter().filter(|term| !term.total.is_empty()) {
+                    let cells = term
+                        .grid
+                        .cells(self.sight.bins, chunk * GRAIN..chunk * GRAIN + codes.len());
+                    index
+                        .iter_mut()
+                        .zip(cells)
+                        .for_each(|(index, cell)| *index += term.total[usize::from(cell)]);
+                }
+                codes.iter_mut().zip(index).for_each(|(code, index)| *code = group(index));
+            });
+        }
+        self.sample
+            .rows
+            .iter()
+            .zip(&self.index)
+            .for_each(|(&row, &index)| codes[row as usize] = group(index));
+
+        // Half by value and half by rank, so that neither a crowd nor a thin tail is short of room.
+        let position = |group: usize| {
+            let centre = group as f32 + 0.5;
+            let rank = sorted.partition_point(|&index| index < low + centre / scale) as f64
+                / sorted.len() as f64;
+            Some(0.7 * f64::from(centre) / GROUPS as f64 + 0.3 * rank)
+        };
+        Groups { codes: Arc::new(codes), positions: (0..GROUPS).map(position).collect() }
+    }
+}

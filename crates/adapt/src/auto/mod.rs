@@ -1,0 +1,145 @@
+//! The default update rule, and the choice of the default mask's stretch. Neither sees a hidden p-value.
+
+mod banded;
+mod classes;
+mod curve;
+mod index;
+mod model;
+mod sample;
+mod smoother;
+mod stretch;
+mod table;
+
+use std::sync::Arc;
+
+use self::model::Model;
+pub(crate) use self::stretch::choose_stretch;
+use self::table::Table;
+use crate::{Ranking, Rule, RuleError, Surface, View};
+
+/// The default rule: a mixture of six fixed components whose weights vary smoothly with the covariates.
+///
+/// It is fitted to counts of binned covariates and masked values, so a refit costs the same at any
+/// number of rows. Several covariates are first reduced to one index, built from whichever main
+/// effects and interactions predict held-out rows. It ranks rows by their odds of being blue.
+#[derive(Debug, Default)]
+pub struct AutoRule {
+    state: Option<State>,
+}
+
+#[derive(Debug)]
+struct State {
+    run: Arc<()>,
+    model: Model,
+    names: Vec<String>,
+    /// For each hidden class, the first row beyond it.
+    class_ends: Vec<(usize, usize)>,
+    /// The rows that were hidden at the last update, and when the smoothness was last chosen.
+    hidden: usize,
+    hidden_when_chosen: usize,
+}
+
+impl State {
+    fn new(view: &View) -> Self {
+        let (sight, hidden) = (view.sight(), view.hidden());
+        let model = Model::new(&sight);
+        let class = |row: &u32| model.classes.of(sight.shown[*row as usize]);
+        let mut class_ends = Vec::new();
+        let mut rest = hidden;
+        while let Some(first) = rest.first() {
+            let (same, later) =
+                rest.split_at(rest.partition_point(|row| class(row) == class(first)));
+            class_ends.push((same[same.len() - 1] as usize + 1, class(first)));
+            rest = later;
+        }
+        let names = (0..view.covariates()).map(|j| view.name(j).to_owned()).collect();
+        Self {
+            run: view.identity().clone(),
+            model,
+            names,
+            class_ends,
+            hidden: hidden.len(),
+            hidden_when_chosen: hidden.len(),
+        }
+    }
+
+    fn update(&mut self, view: &View) {
+        let (shown, hidden) = (view.sight().shown, view.hidden().len());
+        for &row in &view.revealed()[..self.hidden - hidden] {
+            let row = row as usize;
+            let (_, class) =
+                self.class_ends[self.class_ends.partition_point(|&(end, _)| end <= row)];
+            self.model.reveal(row, class, shown[row]);
+        }
+        // The last few hidden rows add too little to change the choice.
+        let choose =
+            3 * hidden <= self.hidden_when_chosen && 30 * self.hidden_when_chosen > view.len();
+        if choose {
+            self.hidden_when_chosen = hidden;
+        }
+        self.hidden = hidden;
+        self.model.refit(choose);
+    }
+}
+
+impl AutoRule {
+    /// A rule that has seen nothing yet.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Fits the model, from the last solution if that was for the same run. It cannot fail.
+    pub fn surface(&mut self, view: &View) -> Arc<dyn Surface> {
+        let state = match self.state.take().filter(|state| Arc::ptr_eq(&state.run, view.identity()))
+        {
+            Some(mut state) => {
+                state.update(view);
+                state
+            }
+            None => State::new(view),
+        };
+        Arc::new(Table::new(&self.state.insert(state).model))
+    }
+}
+
+impl Rule for AutoRule {
+    fn update(&mut self, view: &View) -> Result<Ranking, RuleError> {
+        Ok(Ranking::Surface(self.surface(view)))
+    }
+
+    /// A third of the hidden rows. While most of them are blue and bound to go, half.
+    fn batch(&self, view: &View) -> usize {
+        let hidden = view.hidden().len();
+        if view.blue() > 2 * view.red() { hidden / 2 } else { hidden.div_ceil(3) }
+    }
+
+    fn name(&self) -> String {
+        "auto".into()
+    }
+
+    fn choices(&self) -> Vec<String> {
+        let Some(State { model, names, .. }) =
+            self.state.as_ref().filter(|state| !state.names.is_empty())
+        else {
+            return Vec::new();
+        };
+        let mut used: Vec<(&String, f64)> =
+            names.iter().zip(model.importance()).filter(|used| used.1 > 0.0).collect();
+        used.sort_by(|a, b| b.1.total_cmp(&a.1));
+        let used: Vec<&str> = used.iter().map(|used| used.0.as_str()).collect();
+        vec![match used.is_empty() {
+            true => {
+                "The masked data show no trend in any covariate, so the threshold follows none."
+                    .into()
+            }
+            false => format!(
+                "The masked data show that signal depends on {}, and so does the threshold.",
+                used.join(", ")
+            ),
+        }]
+    }
+
+    fn importance(&self) -> Option<Vec<f64>> {
+        self.state.as_ref().map(|state| state.model.importance())
+    }
+}

@@ -1,0 +1,203 @@
+//! The default working model, `f(p | x) = sum of w_k(x) g_k(p)`, fitted to a table of counts.
+
+use std::sync::Arc;
+
+use rayon::prelude::*;
+
+use super::classes::{Classes, K, Weights, dot};
+use super::curve::{Counts, Curve};
+use super::index;
+use super::smoother::position;
+use crate::bins::GRAIN;
+use crate::covariates::Kind;
+use crate::guarantee::Sight;
+
+/// Rows that the model treats alike, placed along a line.
+#[derive(Debug, Clone)]
+pub(super) struct Groups {
+    pub codes: Arc<Vec<u16>>,
+    /// In [0, 1], or `None` for the missing values, which have no neighbours.
+    pub positions: Vec<Option<f64>>,
+}
+
+#[derive(Debug)]
+pub(super) struct Model {
+    pub classes: Arc<Classes>,
+    /// `None` if no covariate is in use.
+    pub groups: Option<Groups>,
+    /// The log likelihood that each covariate adds to the index.
+    gains: Vec<f64>,
+    /// By group, then class.
+    counts: Vec<u32>,
+    pooled: Curve,
+    curve: Curve,
+}
+
+/// Counts by group and class, without the rows that are not tested.
+fn count(sight: &Sight, classes: &Classes, groups: Option<&Groups>) -> Vec<u32> {
+    let width = classes.len() + 1;
+    let size = groups.map_or(1, |groups| groups.positions.len()) * width;
+    let chunk = |(at, shown): (usize, &[f32])| {
+        let mut counts = vec![0; size];
+        match groups {
+            Some(groups) => {
+                let rows = groups.codes[at * 4 * GRAIN..].iter().zip(shown);
+                rows.for_each(|(&group, &shown)| {
+                    counts[usize::from(group) * width + classes.of(shown)] += 1
+                });
+            }
+            None => shown.iter().for_each(|&shown| counts[classes.of(shown)] += 1),
+        }
+        counts
+    };
+    let add = |a: Vec<u32>, b: Vec<u32>| a.iter().zip(b).map(|(a, b)| a + b).collect();
+    let counts = sight
+        .shown
+        .par_chunks(4 * GRAIN)
+        .enumerate()
+        .map(chunk)
+        .reduce_with(add)
+        .unwrap_or_default();
+    counts.chunks(width).flat_map(|group| &group[..classes.len()]).copied().collect()
+}
+
+impl Model {
+    /// Fits from scratch. One numeric covariate is the line itself; any others are first reduced to an index.
+    pub fn new(sight: &Sight) -> Self {
+        let classes = Arc::new(Classes::new(sight));
+        let groups = match sight.bins {
+            [only] if only.kind == Kind::Numeric => {
+                let place = |(bin, &centre): (usize, &f64)| {
+                    (only.missing() != Some(bin as u16)).then(|| position(centre))
+                };
+                Some(Groups {
+                    codes: only.codes.clone(),
+                    positions: only.centres().iter().enumerate().map(place).collect(),
+                })
+            }
+            _ => None,
+        };
+        let counts = count(sight, &classes, groups.as_ref());
+        let gains = vec![f64::from(groups.is_some()); sight.bins.len()];
+        let mut model = Self {
+            classes,
+            groups,
+            gains,
+            counts,
+            pooled: Curve::pooled(),
+            curve: Curve::pooled(),
+        };
+        model.fit_pooled(25);
+        if model.groups.is_none() && !sight.bins.is_empty() {
+            let totals = model.totals();
+            if let Some(index) =
+                index::learn(sight, &model.classes, &totals, &model.pooled.weights(0.5))
+            {
+                model.counts = count(sight, &model.classes, Some(&index.groups));
+                (model.groups, model.gains) = (Some(index.groups), index.gains);
+            }
+        }
+        if model.groups.is_some() {
+            model.curve =
+                model.pooled.spread(if model.totals().iter().sum::<f64>() < 1e5 { 32 } else { 64 });
+            model.fit_curve(12, true);
+        }
+        model
+    }
+
+    /// Moves a row to the class of its revealed p-value.
+    #[inline]
+    pub fn reveal(&mut self, row: usize, from_class: usize, p: f32) {
+        let group = self.groups.as_ref().map_or(0, |groups| groups.codes[row].into());
+        let counts = &mut self.counts[group * self.classes.len()..];
+        counts[from_class] -= 1;
+        counts[self.classes.of(p)] += 1;
+    }
+
+    /// Refits from the last solution.
+    pub fn refit(&mut self, choose_smoothness: bool) {
+        self.fit_pooled(2);
+        if self.groups.is_some() && (choose_smoothness || !self.curve.is_flat()) {
+            self.fit_curve(if choose_smoothness { 4 } else { 1 }, choose_smoothness);
+        }
+    }
+
+    /// Whether the weights vary along the line.
+    pub fn has_trend(&self) -> bool {
+        !self.curve.is_flat()
+    }
+
+    pub fn importance(&self) -> Vec<f64> {
+        self.gains.iter().map(|&gain| if self.has_trend() { gain } else { 0.0 }).collect()
+    }
+
+    /// The rows in each group.
+    pub fn sizes(&self) -> impl Iterator<Item = f64> {
+        self.counts.chunks(self.classes.len()).map(|counts| counts.iter().sum::<u32>().into())
+    }
+
+    /// The weights of each group, shrunk toward the pooled ones so that no region is judged
+    /// so empty that it gives up a tiny p-value.
+    pub fn weights(&self) -> Vec<Weights> {
+        const SHRINKAGE: f64 = 0.03;
+        let pooled = self.pooled.weights(0.5);
+        let Some(groups) = &self.groups else { return vec![pooled] };
+        let group = |(position, counts): (&Option<f64>, &[u32])| {
+            let own = match position {
+                None => self.fit_apart(counts, &pooled),
+                Some(_) if self.curve.is_flat() => pooled,
+                Some(position) => self.curve.weights(*position),
+            };
+            std::array::from_fn(|k| own[k] + SHRINKAGE * (pooled[k] - own[k]))
+        };
+        groups.positions.iter().zip(self.counts.chunks(self.classes.len())).map(group).collect()
+    }
+
+    fn totals(&self) -> Vec<f64> {
+        self.gather(1, |_| Some(0))
+    }
+
+    /// The counts summed into cells.
+    fn gather(&self, cells: usize, cell_of: impl Fn(usize) -> Option<usize>) -> Vec<f64> {
+        let width = self.classes.len();
+        let mut sums = vec![0.0; cells * width];
+        for (group, counts) in self.counts.chunks(width).enumerate() {
+            if let Some(cell) = cell_of(group) {
+                sums[cell * width..]
+                    .iter_mut()
+                    .zip(counts)
+                    .for_each(|(sum, &count)| *sum += f64::from(count));
+            }
+        }
+        sums
+    }
+
+    fn fit_pooled(&mut self, steps: usize) {
+        let counts = self.totals();
+        self.pooled.fit(Counts { counts: &counts, ratios: &self.classes.ratios }, steps, false);
+    }
+
+    fn fit_curve(&mut self, steps: usize, choose: bool) {
+        let cells = self.curve.cells();
+        let position =
+            |group: usize| self.groups.as_ref().and_then(|groups| groups.positions[group]);
+        let counts = self.gather(cells, |group| {
+            position(group).map(|at| ((at * cells as f64) as usize).min(cells - 1))
+        });
+        self.curve.fit(Counts { counts: &counts, ratios: &self.classes.ratios }, steps, choose);
+    }
+
+    /// The weights of a group with no neighbours, by EM, with some rows' worth of the pooled weights added.
+    fn fit_apart(&self, counts: &[u32], pooled: &Weights) -> Weights {
+        const PRIOR_ROWS: f64 = 10.0;
+        (0..30).fold(*pooled, |weights, _| {
+            let mut sums = pooled.map(|weight| PRIOR_ROWS * weight);
+            for (&count, ratios) in counts.iter().zip(&self.classes.ratios) {
+                let scale = f64::from(count) / dot(&weights, ratios);
+                (0..K).for_each(|k| sums[k] += scale * weights[k] * ratios[k]);
+            }
+            let total: f64 = sums.iter().sum();
+            sums.map(|sum| sum / total)
+        })
+    }
+}

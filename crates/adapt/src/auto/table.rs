@@ -1,0 +1,120 @@
+//! The fitted default model as a [`Surface`] that scores by table look-up.
+
+use std::sync::{Arc, OnceLock};
+
+use super::classes::{Classes, SIGNAL, Weights, dot};
+use super::model::Model;
+use crate::rule::crossing;
+use crate::{Surface, View};
+
+pub(super) struct Table {
+    classes: Arc<Classes>,
+    groups: Option<Arc<Vec<u16>>>,
+    weights: Vec<Weights>,
+    /// The log odds of blue.
+    scores: OnceLock<Curves>,
+    /// The log of the local fdr.
+    lfdr: OnceLock<Curves>,
+}
+
+/// For each group, a non-decreasing function of p, given at the first `width` edges of the classes.
+struct Curves {
+    width: usize,
+    values: Vec<f32>,
+}
+
+impl Curves {
+    fn new(weights: &[Weights], width: usize, ratio: impl Fn(&Weights, usize) -> f64) -> Self {
+        let mut values = Vec::with_capacity(weights.len() * width);
+        for weights in weights {
+            let mut highest = f32::MIN_POSITIVE;
+            values.extend((0..width).map(|edge| {
+                highest = highest.max(ratio(weights, edge) as f32);
+                highest.ln()
+            }));
+        }
+        Self { width, values }
+    }
+
+    #[inline]
+    fn at(&self, group: usize, (interval, along): (usize, f32)) -> f32 {
+        let start = group * self.width + interval.min(self.width - 2);
+        let (low, high) = (self.values[start], self.values[start + 1]);
+        low + along * (high - low)
+    }
+}
+
+impl Table {
+    pub fn new(model: &Model) -> Self {
+        let groups = model.groups.as_ref().map(|groups| groups.codes.clone());
+        Self {
+            classes: model.classes.clone(),
+            groups,
+            weights: model.weights(),
+            scores: OnceLock::new(),
+            lfdr: OnceLock::new(),
+        }
+    }
+
+    #[inline]
+    fn group(&self, row: usize) -> usize {
+        self.groups.as_ref().map_or(0, |groups| groups[row].into())
+    }
+
+    fn scores(&self) -> &Curves {
+        let Classes { blue, density, .. } = &*self.classes;
+        self.scores.get_or_init(|| {
+            Curves::new(&self.weights, blue.len(), |w, edge| {
+                dot(w, &blue[edge]) / dot(w, &density[edge])
+            })
+        })
+    }
+
+    fn locate(&self, p: f64) -> (usize, f32) {
+        self.classes.locate((p as f32).clamp(0.0, 1.0).abs())
+    }
+}
+
+impl Surface for Table {
+    fn score(&self, row: usize, masked: f64) -> f64 {
+        self.scores().at(self.group(row), self.locate(masked)).into()
+    }
+
+    fn lfdr(&self, row: usize, p: f64) -> f64 {
+        let density = &self.classes.density;
+        let null = |w: &Weights, edge: usize| {
+            (0..SIGNAL).map(|k| w[k] * density[edge][k]).sum::<f64>() / dot(w, &density[edge])
+        };
+        let curves = self.lfdr.get_or_init(|| Curves::new(&self.weights, density.len(), null));
+        curves.at(self.group(row), self.locate(p)).exp().into()
+    }
+
+    fn non_null_share(&self, row: usize) -> f64 {
+        self.weights[self.group(row)][SIGNAL..].iter().sum()
+    }
+
+    fn is_monotone(&self) -> bool {
+        true
+    }
+
+    fn score_hidden(&self, view: &View, rows: &[u32], scores: &mut [f32]) {
+        let (curves, shown) = (self.scores(), view.sight().shown);
+        for (&row, score) in rows.iter().zip(scores) {
+            *score =
+                curves.at(self.group(row as usize), self.classes.locate(shown[row as usize].abs()));
+        }
+    }
+
+    fn lower_thresholds(&self, cut: f64, thresholds: &mut [f32]) {
+        let (curves, top) =
+            (self.scores(), self.classes.edges[self.classes.blue.len() - 1].next_down());
+        let limit = |group: usize| {
+            crossing(top, |masked| f64::from(curves.at(group, self.locate(masked))) <= cut)
+        };
+        let limits: Vec<f32> = (0..self.weights.len()).map(limit).collect();
+        thresholds
+            .iter_mut()
+            .enumerate()
+            .for_each(|(row, threshold)| *threshold = threshold.min(limits[self.group(row)]));
+    }
+}

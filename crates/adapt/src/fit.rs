@@ -1,0 +1,232 @@
+use std::fmt;
+use std::sync::Arc;
+
+use rayon::prelude::*;
+
+use crate::bins::GRAIN;
+use crate::guarantee::{Moment, Unsealed};
+use crate::{MaskShape, Surface, View};
+
+/// The state of a run after some rows were revealed.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Step {
+    /// Hidden red rows: the rejections if the run stopped here.
+    pub red: usize,
+    /// Hidden blue rows.
+    pub blue: usize,
+    /// The estimated false discovery proportion.
+    pub fdp: f64,
+    at: Moment,
+}
+
+impl Step {
+    pub(crate) fn new(view: &View, at: Moment) -> Self {
+        Self { red: view.red(), blue: view.blue(), fdp: view.fdp(), at }
+    }
+}
+
+/// What ordered the rows of one batch.
+#[derive(Clone)]
+pub(crate) enum Round {
+    /// A model, fitted when the estimated FDP was `fdp`.
+    Model { surface: Arc<dyn Surface>, fdp: f64 },
+    /// A threshold for each row. A row's score is its masked value over its threshold.
+    Thresholds(Vec<f32>),
+    /// Rows chosen or scored one by one.
+    ByRow,
+}
+
+#[derive(Debug, Clone)]
+pub(crate) struct Notes {
+    pub choices: Vec<String>,
+    pub warnings: Vec<String>,
+    pub importance: Vec<(String, f64)>,
+}
+
+/// The result of a run, for every level. Columns are in the input's order, with NaN where a row was not tested.
+#[derive(Clone)]
+pub struct Fit {
+    q: Vec<f64>,
+    run: Unsealed,
+    rounds: Vec<Round>,
+    /// The working model once everything was revealed.
+    unmasked: Arc<dyn Surface>,
+    notes: Notes,
+}
+
+impl Fit {
+    pub(crate) fn new(
+        run: Unsealed,
+        rounds: Vec<Round>,
+        unmasked: Arc<dyn Surface>,
+        notes: Notes,
+    ) -> Self {
+        let complete = run.source.len() == run.rows;
+        let mut q = vec![if complete { 1.0 } else { f64::NAN }; run.rows];
+        if !complete {
+            run.source.iter().for_each(|&row| q[row as usize] = 1.0);
+        }
+        run.ledger.q_values().for_each(|(row, value)| q[run.source[row] as usize] = value);
+        Self { q, run, rounds, unmasked, notes }
+    }
+
+    /// The number of p-values tested.
+    pub fn tested(&self) -> usize {
+        self.run.source.len()
+    }
+
+    /// For each row, the least level that rejects it. It is 1 outside the red interval.
+    pub fn q_values(&self) -> &[f64] {
+        &self.q
+    }
+
+    /// Whether each row is rejected at level `alpha`, which is exactly `q <= alpha`.
+    pub fn rejected(&self, alpha: f64) -> Vec<bool> {
+        self.q.iter().map(|&q| q <= alpha).collect()
+    }
+
+    /// The rows rejected at level `alpha`.
+    pub fn discoveries(&self, alpha: f64) -> Vec<usize> {
+        (0..self.q.len()).filter(|&row| self.q[row] <= alpha).collect()
+    }
+
+    /// The number of rejections at level `alpha`.
+    pub fn count(&self, alpha: f64) -> usize {
+        self.q.iter().filter(|&&q| q <= alpha).count()
+    }
+
+    /// Each row's probability of being null under the working model. Unlike the q-values, it is only as good as the model.
+    pub fn lfdr(&self) -> Vec<f64> {
+        self.column(|row| self.unmasked.lfdr(row, self.run.p[row].into()))
+    }
+
+    /// Each row's probability of being non-null from its covariates alone, under the working model.
+    pub fn non_null_share(&self) -> Vec<f64> {
+        self.column(|row| self.unmasked.non_null_share(row))
+    }
+
+    /// The threshold `s(x)` of each row at level `alpha`: the rejected rows are those with `p <= s(x)`.
+    /// It is 0 throughout if there are no rejections.
+    ///
+    /// A round that chose rows one by one, with no model, lowers only the thresholds of the red rows it revealed.
+    pub fn thresholds(&self, alpha: f64) -> Vec<f64> {
+        let Some(stop) = self.run.ledger.stop(alpha) else {
+            return self.column(|_| 0.0);
+        };
+        let mut thresholds = self.threshold_surface(stop);
+        // The reveal order has the last word, where rounding or equal scores leave a row in doubt.
+        for (row, q) in self.run.ledger.q_values() {
+            let (s, p) = (thresholds[row], self.run.p[row]);
+            thresholds[row] = if q <= alpha { s.max(p.next_up()) } else { s.min(p.next_down()) };
+        }
+        self.column(|row| thresholds[row].into())
+    }
+
+    /// The threshold of each row after a step of the [`path`](Self::path), or after the last if there are fewer.
+    pub fn thresholds_at(&self, step: usize) -> Vec<f64> {
+        let thresholds =
+            self.threshold_surface(self.run.path[step.min(self.run.path.len() - 1)].at);
+        self.column(|row| thresholds[row].into())
+    }
+
+    /// The counts and the estimated FDP as rows were revealed: at the start, after each batch, and
+    /// whenever the hidden set had shrunk by half a percent.
+    pub fn path(&self) -> &[Step] {
+        &self.run.path
+    }
+
+    /// The mask.
+    pub fn mask(&self) -> &MaskShape {
+        &self.run.mask
+    }
+
+    /// What was chosen from the data and why, a sentence each.
+    pub fn choices(&self) -> Vec<String> {
+        self.notes.choices.clone()
+    }
+
+    /// What went other than asked, a sentence each.
+    pub fn warnings(&self) -> Vec<String> {
+        self.notes.warnings.clone()
+    }
+
+    /// Each covariate's share of what the model learned, all 0 if it used none. Empty if the rule does not say.
+    pub fn importance(&self) -> &[(String, f64)] {
+        &self.notes.importance
+    }
+
+    /// How much masking cost the model (Lei and Fithian 2018): for each refit, the estimated FDP then, and the
+    /// correlation of its local fdr with that of the fit to fully revealed data, over up to 5,000 rows.
+    pub fn information_loss(&self) -> Vec<(f64, f64)> {
+        let centred = |surface: &dyn Surface| {
+            let rows = (0..self.tested()).step_by(self.tested().div_ceil(5000));
+            let lfdr: Vec<f64> =
+                rows.map(|row| surface.lfdr(row, self.run.p[row].into())).collect();
+            let mean = lfdr.iter().sum::<f64>() / lfdr.len() as f64;
+            lfdr.iter().map(|lfdr| lfdr - mean).collect::<Vec<_>>()
+        };
+        let dot = |a: &[f64], b: &[f64]| a.iter().zip(b).map(|(a, b)| a * b).sum::<f64>();
+        let full = centred(self.unmasked.as_ref());
+        let point = |round: &Round| {
+            let Round::Model { surface, fdp } = round else { return None };
+            let masked = centred(surface.as_ref());
+            let correlation =
+                dot(&masked, &full) / (dot(&masked, &masked) * dot(&full, &full)).sqrt();
+            correlation.is_finite().then_some((*fdp, correlation.clamp(-1.0, 1.0)))
+        };
+        self.rounds.iter().filter_map(point).collect()
+    }
+
+    /// The threshold of each row of the view: the least that any round up to `until` left it.
+    fn threshold_surface(&self, until: Moment) -> Vec<f32> {
+        let mut thresholds = vec![(self.run.mask.red_limit() as f32).next_down(); self.tested()];
+        // The path holds the end of every round that revealed a row.
+        let ends = self
+            .run
+            .path
+            .chunk_by(|a, b| a.at.round == b.at.round)
+            .map(|steps| steps[steps.len() - 1].at);
+        let moments: Vec<Moment> =
+            ends.filter(|end| end.round < until.round).chain([until]).collect();
+        // The latest round is the tightest, which leaves the others little to do.
+        for at in moments.into_iter().rev().filter(|at| at.score != f32::INFINITY) {
+            match &self.rounds[at.round as usize] {
+                Round::Model { surface, .. } => {
+                    surface.lower_thresholds(at.score.into(), &mut thresholds)
+                }
+                Round::Thresholds(given) => {
+                    let factor = if at == until { at.score } else { 1.0 };
+                    thresholds
+                        .iter_mut()
+                        .zip(given)
+                        .for_each(|(s, given)| *s = s.min(given * factor));
+                }
+                Round::ByRow => {}
+            }
+        }
+        thresholds
+    }
+
+    /// A value for each row of the view, moved to the input's order.
+    fn column(&self, value: impl Fn(usize) -> f64 + Sync) -> Vec<f64> {
+        let mut column = vec![f64::NAN; self.run.rows];
+        let mut values = Vec::new();
+        for (block, source) in self.run.source.chunks(32 * GRAIN).enumerate() {
+            let rows = (0..source.len()).into_par_iter().with_min_len(GRAIN);
+            rows.map(|row| value(block * 32 * GRAIN + row)).collect_into_vec(&mut values);
+            source.iter().zip(&values).for_each(|(&row, &value)| column[row as usize] = value);
+        }
+        column
+    }
+}
+
+impl fmt::Debug for Fit {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut fields = f.debug_struct("Fit");
+        fields
+            .field("tested", &self.tested())
+            .field("mask", &self.run.mask)
+            .field("notes", &self.notes)
+            .finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,172 @@
+//! Where the `auto` mask puts its blue interval, and what it does about tied p-values.
+
+use std::borrow::Cow;
+
+use mt_core::sort::sort_by_key;
+
+use super::order::{self, Entry};
+use crate::bins::Bins;
+use crate::covariates::Kind;
+use crate::hash::{mix, unit};
+
+/// The length of the blue interval and of the widest red one. It is no round number, so that
+/// p-values on a decimal grid do not fold onto zero.
+pub(super) const LENGTH: f64 = 0.3607;
+/// With ties the blue interval is `(TOP, 1]`.
+const TOP: f64 = 1.0 - LENGTH;
+/// Where tied p-values pile up, all those above the red interval of this stretch are redrawn.
+const SPREAD_ZETA: u8 = 3;
+const SPREAD_FROM: f64 = LENGTH / SPREAD_ZETA as f64;
+
+/// The p-values as the mask will see them.
+pub(super) struct Placed<'p> {
+    pub p: Cow<'p, [f64]>,
+    pub blue: (f64, f64),
+    /// The smallest stretch whose red interval holds no draw.
+    pub least_zeta: u8,
+    pub reason: String,
+}
+
+/// The number of p-values above [`TOP`] that equal 1 or another p-value. Continuous nulls add none.
+pub(super) fn count_tied(p: &[f64]) -> usize {
+    let mut large: Vec<u64> = keep(p.iter().map(|&p| (p > TOP, p.to_bits())), 0);
+    sort_by_key(&mut large, |&bits| bits);
+    large
+        .chunk_by(|a, b| a == b)
+        .filter(|run| run.len() > 1 || run[0] == 1f64.to_bits())
+        .map(<[u64]>::len)
+        .sum()
+}
+
+/// Whether that many ties among `n` p-values call for the treatment of discrete tests.
+pub(super) fn is_tied(tied: usize, n: usize) -> bool {
+    tied > n / 200
+}
+
+/// The flagged items, filtered without a branch since the flags are as good as random.
+fn keep<T: Copy>(items: impl Iterator<Item = (bool, T)> + Clone, filler: T) -> Vec<T> {
+    let count = items.clone().filter(|item| item.0).count();
+    let mut kept = vec![filler; count + 1];
+    let mut next = 0;
+    for (wanted, item) in items {
+        kept[next] = item;
+        next += usize::from(wanted);
+    }
+    kept.truncate(count);
+    kept
+}
+
+/// For continuous p-values: decided by the count in a top tail that neither candidate hides.
+pub(super) fn place_continuous(p: &[f64], n: usize) -> Placed<'_> {
+    let tail = (25.0 / n as f64).clamp(0.01, 0.1);
+    let top = 1.0 - tail;
+    let above = p.iter().filter(|&&p| p > top).count();
+    let expected = tail * n as f64;
+    let (blue, reason) = if above as f64 > (expected + 2.0 * expected.sqrt()).max(1.2 * expected) {
+        let reason = format!(
+            "{above} p-values lie above {top:.2} where uniform nulls would put at most about {expected:.0}, so the blue \
+             interval is placed low, away from conservative nulls."
+        );
+        ((0.37, 0.37 + LENGTH), reason)
+    } else {
+        ((top - LENGTH, top), "The p-values look continuous and do not pile up near 1, so the blue interval is placed high.".into())
+    };
+    Placed { p: p.into(), blue, least_zeta: 1, reason }
+}
+
+/// For tied p-values: each one above a limit becomes a uniform draw between that limit and 1.
+///
+/// A valid p-value exceeds any limit `l` with probability at least `1 - l`, so for either limit
+/// used here a null is blue with probability at least [`LENGTH`], however discrete it is.
+pub(super) fn place_tied(
+    p: &[f64],
+    tied: usize,
+    columns: &[&[f64]],
+    bins: &[Bins],
+    seed: u64,
+) -> Placed<'static> {
+    let piles = Piles::new(p, bins);
+    let limit = |row: usize| if piles.holds(row) { SPREAD_FROM } else { TOP };
+    let large = p
+        .iter()
+        .enumerate()
+        .map(|(row, &p)| (p > limit(row), Entry::new((p as f32).to_bits(), row)));
+    let mut large = keep(large, Entry::new(0, 0));
+    // Numbering the draws in this order gives copies of a row a draw each, however the file is sorted.
+    order::sort(&mut large, columns, p);
+    let mut placed = p.to_vec();
+    let (stream, mut spread) = (mix(0, seed), 0);
+    for (number, entry) in large.iter().enumerate() {
+        let from = limit(entry.row());
+        placed[entry.row()] =
+            (1.0 - (1.0 - from) * unit(mix(stream, number as u64))).max(from + 1e-9);
+        spread += usize::from(from < TOP);
+    }
+    let mut reason = format!(
+        "{tied} large p-values are tied, as from a discrete test or rounding, so those above {TOP:.2} are replaced by \
+         uniform draws (seed {seed})"
+    );
+    reason += &if spread > 0 {
+        format!(", and those above {SPREAD_FROM:.2} where they pile up.")
+    } else {
+        ".".into()
+    };
+    Placed {
+        p: placed.into(),
+        blue: (TOP, 1.0),
+        least_zeta: if spread > 0 { SPREAD_ZETA } else { 1 },
+        reason,
+    }
+}
+
+/// The rows whose covariates put them among clearly more large p-values than uniform nulls give.
+///
+/// There the plain blue interval would overstate the nulls up to threefold.
+struct Piles<'a> {
+    /// The codes of the covariate that tells piles apart best, and the verdict for each code.
+    by: Option<(&'a [u16], Vec<bool>)>,
+    everywhere: bool,
+}
+
+impl<'a> Piles<'a> {
+    /// Rows in a stratum, enough to see a pile and for the choice to add no bias worth the name.
+    const STRATUM: usize = 400;
+
+    fn new(p: &[f64], bins: &'a [Bins]) -> Self {
+        let count = |p: f64| [usize::from(p > SPREAD_FROM), usize::from(p > TOP)];
+        let add = |a: [usize; 2], b: [usize; 2]| [a[0] + b[0], a[1] + b[1]];
+        // The blues saved by spreading, if they are more than chance would save.
+        let saving = |[spread, large]: [usize; 2]| {
+            let share = LENGTH / (1.0 - SPREAD_FROM);
+            let saved = large as f64 - share * spread as f64;
+            let noise = (share * (1.0 - share) * spread as f64).sqrt();
+            if saved > (1.5 * noise).max(0.1 * large as f64) { saved } else { 0.0 }
+        };
+        let mut best = saving(p.iter().map(|&p| count(p)).fold([0, 0], add));
+        let mut piles = Self { by: None, everywhere: best > 0.0 };
+        for bins in bins {
+            let strata = (bins.sizes.iter().sum::<usize>() / Self::STRATUM).clamp(1, 16);
+            let levels = bins.kind == Kind::Categorical && bins.len() <= strata;
+            let stratum = if levels { (0..bins.len()).collect() } else { bins.strata(strata) };
+            let mut counts = vec![[0, 0]; strata + 1];
+            for (&code, &p) in bins.codes().iter().zip(p) {
+                let at = stratum[usize::from(code)];
+                counts[at] = add(counts[at], count(p));
+            }
+            let saved: f64 = counts.iter().map(|&counts| saving(counts)).sum();
+            if saved > 1.02 * best {
+                best = saved;
+                piles.by = Some((
+                    bins.codes(),
+                    stratum.iter().map(|&at| saving(counts[at]) > 0.0).collect(),
+                ));
+            }
+        }
+        piles
+    }
+
+    #[inline]
+    fn holds(&self, row: usize) -> bool {
+        self.by.as_ref().map_or(self.everywhere, |(codes, piled)| piled[usize::from(codes[row])])
+    }
+}

@@ -1,0 +1,162 @@
+use std::fmt;
+use std::str::FromStr;
+
+use crate::error::{Error, by_name};
+
+/// How p-values are hidden from the update rule.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub enum Mask {
+    /// Chosen from the data without weakening the guarantee. It suits discrete tests, piles at 1
+    /// and a handful of discoveries too.
+    #[default]
+    Auto,
+    /// Lei and Fithian (2018): [0, 0.45] against [0.55, 1].
+    Classic,
+    /// Chao and Fithian (2021): the tent that ends at 0.9. It refuses heavily tied p-values.
+    Gmm,
+}
+
+impl Mask {
+    /// Every mask.
+    pub const ALL: [Self; 3] = [Self::Auto, Self::Classic, Self::Gmm];
+}
+
+impl fmt::Display for Mask {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Auto => "auto",
+            Self::Classic => "classic",
+            Self::Gmm => "gmm",
+        })
+    }
+}
+
+impl FromStr for Mask {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self, Error> {
+        by_name("mask", name, &Self::ALL)
+    }
+}
+
+/// A red interval `[0, a]`, and a blue interval `zeta` times as long that folds onto it.
+///
+/// The blue interval is cut into equal legs. The top one maps onto `[0, a]` from its upper end
+/// down, the next one back again, and so on like an accordion.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct MaskShape {
+    pub(super) red_limit: f64,
+    pub(super) blue: (f64, f64),
+    pub(super) zeta: f64,
+    pub(super) legs: u8,
+    pub(super) tied: bool,
+    pub(super) redrawn: bool,
+}
+
+/// The leg number of the red interval. Blue legs count from 1.
+pub(super) const RED: u8 = 0;
+
+/// The leg (from 0) that holds a point `distance` along an accordion, and its folded position in `[0, 1]`.
+#[inline]
+fn accordion(distance: f64, legs_per_unit: f64, legs: u8) -> (u8, f64) {
+    let along = distance * legs_per_unit;
+    let leg = (along as u8).min(legs - 1);
+    (leg, (along - f64::from(leg + leg % 2)).abs().min(1.0))
+}
+
+impl MaskShape {
+    pub(super) fn classic() -> Self {
+        Self { red_limit: 0.45, ..Self::accordion((0.55f64.next_down(), 1.0), 1) }
+    }
+
+    /// The authors' defaults for `n` tests at their design level of 0.05.
+    pub(super) fn gmm(n: usize) -> Self {
+        let zeta = (300.0 / (0.05 * n as f64)).clamp(2.0, 20.0);
+        let red_limit = 0.9 / (1.0 + zeta);
+        Self { red_limit, zeta, ..Self::accordion((red_limit, 0.9), 1) }
+    }
+
+    /// The blue interval in `zeta` legs, each as long as the red one.
+    pub(super) fn accordion(blue: (f64, f64), zeta: u8) -> Self {
+        let red_limit = (blue.1 - blue.0) / f64::from(zeta);
+        Self { red_limit, blue, zeta: zeta.into(), legs: zeta, tied: false, redrawn: false }
+    }
+
+    /// `a`, the largest p-value that can be rejected.
+    pub fn red_limit(&self) -> f64 {
+        self.red_limit
+    }
+
+    /// The blue interval, open at its lower end.
+    pub fn blue_interval(&self) -> (f64, f64) {
+        self.blue
+    }
+
+    /// The stretch: the estimated FDP is `(1 + blue) / (zeta * max(red, 1))`.
+    pub fn zeta(&self) -> f64 {
+        self.zeta
+    }
+
+    /// Whether the p-values are discrete or rounded, so that a masked value may betray its side.
+    pub fn tied(&self) -> bool {
+        self.tied
+    }
+
+    /// Whether large p-values were replaced by uniform draws, as the `auto` mask does with ties.
+    pub fn redrawn(&self) -> bool {
+        self.redrawn
+    }
+
+    /// The masked value of `p`, or `None` if it is neither red nor blue.
+    pub fn fold(&self, p: f64) -> Option<f64> {
+        self.locate(p).map(|(_, masked)| masked)
+    }
+
+    /// The blue p-values that fold to `masked`, each with its weight `|dp/dm|`. The weights sum to `zeta`.
+    pub fn blue_points(&self, masked: f64) -> impl ExactSizeIterator<Item = (f64, f64)> + use<> {
+        let shape = *self;
+        (0..self.legs)
+            .map(move |leg| (shape.unfold(leg + 1, masked), shape.zeta / f64::from(shape.legs)))
+    }
+
+    /// The leg of `p` and its masked value.
+    #[inline]
+    pub(super) fn locate(&self, p: f64) -> Option<(u8, f64)> {
+        let (from, to) = self.blue;
+        let (leg, folded) = accordion(to - p, f64::from(self.legs) / (to - from), self.legs);
+        let place = if p <= self.red_limit { (RED, p) } else { (leg + 1, folded * self.red_limit) };
+        ((p <= self.red_limit) | ((from < p) & (p <= to))).then_some(place)
+    }
+
+    /// Like [`fold`](Self::fold), with `[0, zeta * a]` folded onto the red interval as well.
+    ///
+    /// Every accordion on this blue interval whose stretch divides this one's shows at least this much.
+    #[inline]
+    pub(super) fn fold_finest(&self, p: f64) -> Option<f64> {
+        let (from, to) = self.blue;
+        let distance = if p <= to - from { p } else { to - p };
+        let (_, folded) = accordion(distance, 1.0 / self.red_limit, self.legs);
+        ((p <= to - from) | ((from < p) & (p <= to))).then_some(folded * self.red_limit)
+    }
+
+    /// The inverse of [`locate`](Self::locate).
+    #[inline]
+    pub(super) fn unfold(&self, leg: u8, masked: f64) -> f64 {
+        if leg == RED {
+            return masked;
+        }
+        let (from, to) = self.blue;
+        let folded = masked / self.red_limit;
+        let along =
+            if leg % 2 == 1 { f64::from(leg - 1) + folded } else { f64::from(leg) - folded };
+        to - along * ((to - from) / f64::from(self.legs))
+    }
+}
+
+impl fmt::Display for MaskShape {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let [a, from, to, zeta] =
+            [self.red_limit, self.blue.0, self.blue.1, self.zeta].map(|x| (x * 1e4).round() / 1e4);
+        write!(f, "red [0, {a}], blue ({from}, {to}], zeta = {zeta}")
+    }
+}

@@ -1,0 +1,166 @@
+use std::sync::Arc;
+
+use super::MaskShape;
+use crate::bins::Bins;
+use crate::covariates::{Column, Kind};
+
+/// What is known of one p-value, to 24 significant bits and no smaller than 1.2e-38.
+///
+/// Further bits would betray the side: a folded value has coarser low bits than a small one.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Observed {
+    /// The p-value is `masked` itself, or one of the [blue points](MaskShape::blue_points) that fold to it.
+    Hidden {
+        /// The folded value.
+        masked: f64,
+    },
+    /// The p-value was revealed, or never hidden.
+    Revealed {
+        /// The p-value, or the draw that [stands in for it](MaskShape::redrawn).
+        p: f64,
+    },
+}
+
+/// Everything an update rule may know.
+///
+/// Its rows are the tested hypotheses, sorted by what they showed at the start and then by their
+/// covariates, so a row number carries nothing about the input's order. Rows keep their numbers
+/// throughout a run.
+#[derive(Debug)]
+pub struct View<'a> {
+    pub(super) mask: MaskShape,
+    /// For each row, its p-value, or minus its masked value while hidden.
+    pub(super) shown: Vec<f32>,
+    /// The hidden rows in ascending order, then those revealed, the latest round first.
+    pub(super) queue: Vec<u32>,
+    pub(super) red: usize,
+    pub(super) blue: usize,
+    pub(super) signs: Option<Vec<bool>>,
+    pub(super) bins: Vec<Bins>,
+    /// In the input's order.
+    pub(super) columns: Vec<Column<'a>>,
+    /// The input row of each row. It must never leave the guarantee layer before the end.
+    pub(super) source: Vec<u32>,
+    pub(super) seed: u64,
+    pub(super) identity: Arc<()>,
+}
+
+/// The part of a view that the default model is fitted to. The rows may be in any order.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Sight<'a> {
+    /// For each row, its p-value, minus its masked value if hidden, or NaN if not tested.
+    pub shown: &'a [f32],
+    pub bins: &'a [Bins],
+    pub mask: &'a MaskShape,
+    /// Besides the blue interval, everything up to here is hidden and folded onto the red one.
+    pub hidden_up_to: f64,
+}
+
+impl View<'_> {
+    /// The number of rows.
+    pub fn len(&self) -> usize {
+        self.shown.len()
+    }
+
+    /// Whether there are no rows.
+    pub fn is_empty(&self) -> bool {
+        self.shown.is_empty()
+    }
+
+    /// The rows still hidden, in ascending order of row and of masked value.
+    pub fn hidden(&self) -> &[u32] {
+        &self.queue[..self.red + self.blue]
+    }
+
+    /// The rows revealed since the start, the latest first.
+    pub fn revealed(&self) -> &[u32] {
+        &self.queue[self.red + self.blue..]
+    }
+
+    /// R, the number of hidden rows that are red: the rejections if the procedure stopped now.
+    pub fn red(&self) -> usize {
+        self.red
+    }
+
+    /// A, the number of hidden rows that are blue.
+    pub fn blue(&self) -> usize {
+        self.blue
+    }
+
+    /// The estimated false discovery proportion, `(1 + A) / (zeta * max(R, 1))`.
+    #[inline]
+    pub fn fdp(&self) -> f64 {
+        (1 + self.blue) as f64 / (self.mask.zeta() * self.red.max(1) as f64)
+    }
+
+    /// The mask.
+    pub fn mask(&self) -> &MaskShape {
+        &self.mask
+    }
+
+    /// What is known of a row's p-value.
+    #[inline]
+    pub fn observed(&self, row: usize) -> Observed {
+        match f64::from(self.shown[row]) {
+            shown if shown < 0.0 => Observed::Hidden { masked: -shown },
+            p => Observed::Revealed { p },
+        }
+    }
+
+    /// The masked value of each of the [`hidden`](Self::hidden) rows.
+    pub fn masked(&self) -> Vec<f64> {
+        self.hidden().iter().map(|&row| f64::from(-self.shown[row as usize])).collect()
+    }
+
+    /// In a run started with signs: whether the statistic is positive, flipped while the row is hidden and blue.
+    pub fn sign(&self, row: usize) -> Option<bool> {
+        self.signs.as_ref().map(|signs| signs[row])
+    }
+
+    /// The number of covariates, constant ones left out.
+    pub fn covariates(&self) -> usize {
+        self.columns.len()
+    }
+
+    /// The name of covariate `j`.
+    pub fn name(&self, j: usize) -> &str {
+        &self.columns[j].name
+    }
+
+    /// The kind of covariate `j`.
+    pub fn kind(&self, j: usize) -> Kind {
+        self.columns[j].kind
+    }
+
+    /// Covariate `j` for each row: its values or level codes, NaN if missing.
+    pub fn values(&self, j: usize) -> Vec<f64> {
+        // Rows that differ only in the sign of a zero or the bits of a NaN sort as equals, so they must look it.
+        let plain = |value: f64| if value.is_nan() { f64::NAN } else { value + 0.0 };
+        self.source.iter().map(|&row| plain(self.columns[j].values[row as usize])).collect()
+    }
+
+    /// Covariate `j` in bins.
+    pub fn bins(&self, j: usize) -> &Bins {
+        &self.bins[j]
+    }
+
+    /// The run's seed, for rules that need random numbers.
+    pub fn seed(&self) -> u64 {
+        self.seed
+    }
+
+    /// A token that is [the same allocation](Arc::ptr_eq) throughout one run, so that a rule can
+    /// tell whether what it cached belongs to this view.
+    pub fn identity(&self) -> &Arc<()> {
+        &self.identity
+    }
+
+    pub(crate) fn sight(&self) -> Sight<'_> {
+        Sight {
+            shown: &self.shown,
+            bins: &self.bins,
+            mask: &self.mask,
+            hidden_up_to: self.mask.red_limit(),
+        }
+    }
+}

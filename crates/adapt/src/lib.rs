@@ -1,0 +1,37 @@
+#![doc = include_str!("../README.md")]
+
+mod auto;
+mod bins;
+mod covariates;
+mod error;
+mod fit;
+mod guarantee;
+mod hash;
+mod learner_choice;
+mod monotone;
+mod rule;
+mod session;
+mod settings;
+
+pub use auto::AutoRule;
+pub use bins::Bins;
+pub use covariates::{Covariates, Kind, MAX_COVARIATES, MAX_LEVELS};
+pub use error::Error;
+pub use fit::{Fit, Step};
+pub use guarantee::{Ledger, MAX_ROWS, Mask, MaskShape, Observed, View};
+pub use learner_choice::Learner;
+pub use mt_core::PValues;
+pub use rule::{Ranking, Rule, RuleError, Surface};
+pub use session::Session;
+pub use settings::Adapt;
+
+/// What the FDR guarantee rests on, in one line.
+pub const ASSUMPTIONS: &str = "FDR is controlled if, given the covariates, the null p-values are independent and uniform or conservative.";
+
+/// Runs the default procedure with one numeric covariate. NaN is a missing value in either slice.
+///
+/// # Errors
+/// [`Error::Input`] for a value outside [0, 1], and those of [`Adapt::start`].
+pub fn adapt(p: &[f64], x: &[f64]) -> Result<Fit, Error> {
+    Adapt::new().run(&PValues::new(p)?, &Covariates::new().numeric("x", x))
+}

@@ -1,0 +1,141 @@
+use rayon::prelude::*;
+
+use crate::auto::choose_stretch;
+use crate::bins::{Bins, GRAIN};
+use crate::guarantee::{Opened, Vault, gives_away};
+use crate::{Covariates, Error, Fit, Learner, MAX_ROWS, Mask, PValues, Rule, Session};
+
+/// The settings of an AdaPT run. The level is not among them: one run answers every level.
+///
+/// ```
+/// use adapt::{Adapt, Covariates, Mask, PValues};
+///
+/// // Forty clear signals, all of one kind, among a thousand tests.
+/// let p: Vec<f64> = (0..1000).map(|i| if i < 40 { 1e-6 } else { (i as f64 * 0.618_034).fract() }).collect();
+/// let x = Covariates::new().categorical("kind", (0..1000).map(|i| Some(i / 100)));
+/// let fit = Adapt::new().mask(Mask::Classic).run(&PValues::new(p)?, &x)?;
+/// assert!(fit.rejected(0.1)[..40].iter().all(|&rejected| rejected));
+/// # Ok::<(), adapt::Error>(())
+/// ```
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Adapt {
+    mask: Mask,
+    learner: Learner,
+    seed: u64,
+    allow_revealing_covariates: bool,
+}
+
+impl Adapt {
+    /// The defaults: the `auto` mask, the `auto` learner and seed 0.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Sets the mask.
+    #[must_use]
+    pub fn mask(self, mask: Mask) -> Self {
+        Self { mask, ..self }
+    }
+
+    /// Sets the working model that [`run`](Self::run) uses.
+    #[must_use]
+    pub fn learner(self, learner: Learner) -> Self {
+        Self { learner, ..self }
+    }
+
+    /// Seeds the draws that stand in for tied p-values, and the learners that need random numbers.
+    /// Choose it before seeing any result.
+    #[must_use]
+    pub fn seed(self, seed: u64) -> Self {
+        Self { seed, ..self }
+    }
+
+    /// Runs, with a warning, even if a covariate seems to give away the p-value.
+    #[must_use]
+    pub fn allow_revealing_covariates(self, allow: bool) -> Self {
+        Self { allow_revealing_covariates: allow, ..self }
+    }
+
+    /// Runs the whole procedure with the learner set.
+    ///
+    /// # Errors
+    /// Those of [`start`](Self::start).
+    pub fn run(&self, p: &PValues, x: &Covariates) -> Result<Fit, Error> {
+        self.run_with(p, x, self.learner.rule().as_mut())
+    }
+
+    /// Runs the whole procedure with any update rule.
+    ///
+    /// # Errors
+    /// Those of [`start`](Self::start).
+    pub fn run_with(&self, p: &PValues, x: &Covariates, rule: &mut dyn Rule) -> Result<Fit, Error> {
+        Ok(self.start(p, x)?.finish(rule))
+    }
+
+    /// Masks the p-values, to be revealed step by step.
+    ///
+    /// # Errors
+    /// If nothing is tested, lengths differ, a limit is passed, the list was cut off at some p-value,
+    /// a covariate gives away the p-value, or the `gmm` mask meets heavily tied p-values.
+    pub fn start<'a>(&self, p: &'a PValues, x: &'a Covariates) -> Result<Session<'a>, Error> {
+        self.open(p, None, x)
+    }
+
+    /// Like [`start`](Self::start), and also shows whether each statistic is positive, flipped for blue rows.
+    ///
+    /// This is valid only for two-sided tests of a point null, whose sign is a fair coin whatever the
+    /// p-value. For an interval null it gives away the side and FDR is not controlled.
+    ///
+    /// # Errors
+    /// Those of [`start`](Self::start).
+    pub fn start_signed<'a>(
+        &self,
+        p: &'a PValues,
+        positive: &[bool],
+        x: &'a Covariates,
+    ) -> Result<Session<'a>, Error> {
+        Error::check_length("the list of signs", positive.len(), p.len())?;
+        self.open(p, Some(positive), x)
+    }
+
+    fn open<'a>(
+        &self,
+        p: &'a PValues,
+        signs: Option<&[bool]>,
+        x: &'a Covariates,
+    ) -> Result<Session<'a>, Error> {
+        Error::check_limit("rows", p.len(), MAX_ROWS)?;
+        x.check(p.len())?;
+        if p.tested() == 0 {
+            return Err(Error::Empty);
+        }
+        p.check_complete()?;
+        let p = p.values();
+
+        // Long columns are binned in parallel inside, one at a time to bound the memory.
+        let together = if p.len() > 16 * GRAIN { usize::MAX } else { GRAIN.div_ceil(p.len()) };
+        let binned = x.columns.par_iter().with_min_len(together).map(|column| {
+            let bins = Bins::new(column, |row| !p[row].is_nan());
+            (column, gives_away(&p, &bins), bins)
+        });
+        let (mut columns, mut kept, mut warnings) = (Vec::new(), Vec::new(), Vec::new());
+        for (column, revealing, bins) in binned.collect::<Vec<_>>() {
+            let name = &column.name;
+            if bins.len() == 1 {
+                warnings
+                    .push(format!("The covariate '{name}' has one value only, and is not used."));
+                continue;
+            }
+            if revealing && !self.allow_revealing_covariates {
+                return Err(Error::RevealingCovariate { name: name.clone() });
+            } else if revealing {
+                warnings.push(format!("The covariate '{name}' seems to give away the p-value. If it does, FDR is not controlled."));
+            }
+            columns.push(column.borrowed());
+            kept.push(bins);
+        }
+        let Opened { vault, reasons } =
+            Vault::open(p, signs, (columns, kept), (self.mask, self.seed), choose_stretch)?;
+        Ok(Session::new(vault, reasons, warnings))
+    }
+}

@@ -1,0 +1,124 @@
+//! Nothing that orders the rows may depend on which hidden rows are red.
+
+use adapt::{Adapt, AutoRule, Mask, MaskShape, Observed, Rule, View};
+use mt_sim::{Sample, Values};
+use rand::prelude::*;
+use rand_xoshiro::Xoshiro256PlusPlus;
+
+use crate::support::{by_p, covariates, draw, reordered};
+
+/// The first covariate, which must be numeric and name each row.
+fn names(sample: &Sample) -> &[f64] {
+    let Values::Numeric(values) = &sample.covariates[0].values else {
+        panic!("the first covariate must be numeric")
+    };
+    values
+}
+
+/// What a run did in its first rounds.
+struct Trace {
+    mask: MaskShape,
+    /// The name of each row revealed, in order.
+    order: Vec<f64>,
+    /// The input row and masked value of those hidden before the last round.
+    hidden: Vec<(usize, f64)>,
+}
+
+fn trace(settings: Adapt, sample: &Sample, rounds: usize, rule: &mut dyn Rule) -> Trace {
+    let (p, x) = (sample.p_values(), covariates(sample));
+    let mut session = settings.start(&p, &x).unwrap();
+    (1..rounds).for_each(|_| assert!(session.step(rule), "the run ended before round {rounds}"));
+    let shown = session.view().values(0);
+    let input_row =
+        |row: &u32| names(sample).iter().position(|&name| name == shown[*row as usize]).unwrap();
+    let hidden =
+        session.view().hidden().iter().map(input_row).zip(session.view().masked()).collect();
+    session.step(rule);
+    let order = session.view().revealed().iter().rev().map(|&row| shown[row as usize]).collect();
+    Trace { mask: *session.view().mask(), order, hidden }
+}
+
+/// Whether shuffling the colours of the rows hidden before the given round changes the order up to
+/// and including its batch. Both files are sorted by p, as result files often are.
+///
+/// The sample needs continuous p-values. `rule` is given the file, so that a test can cheat with it.
+pub fn leaks(
+    settings: Adapt,
+    sample: &Sample,
+    round: usize,
+    rule: impl Fn(&Sample) -> Box<dyn Rule>,
+) -> bool {
+    let original = reordered(sample, &by_p(sample));
+    let before = trace(settings, &original, round, rule(&original).as_mut());
+
+    let mut rng = Xoshiro256PlusPlus::seed_from_u64(round as u64);
+    let mut is_red: Vec<bool> =
+        before.hidden.iter().map(|&(row, _)| original.p[row] <= before.mask.red_limit()).collect();
+    // A double cannot hold a blue p-value that folds to less than this in full.
+    let movable = before.hidden.partition_point(|&(_, masked)| masked < 1e-7);
+    is_red[movable..].shuffle(&mut rng);
+    let mut shuffled = original.clone();
+    for (&(row, masked), red) in before.hidden.iter().zip(is_red).skip(movable) {
+        shuffled.p[row] =
+            if red { masked } else { before.mask.blue_points(masked).choose(&mut rng).unwrap().0 };
+    }
+    let shuffled = reordered(&shuffled, &by_p(&shuffled));
+    let after = trace(settings, &shuffled, round, rule(&shuffled).as_mut());
+    (before.mask, before.order) != (after.mask, after.order)
+}
+
+#[test]
+fn the_default_rule_does_not_see_colours() {
+    for design in ["dense:n=1500", "sparse:n=1500", "inside-null:n=1500", "interaction:n=2000"] {
+        let sample = draw(design, 1);
+        for &mask in &Mask::ALL {
+            for round in [1, 2, 4] {
+                let leaked =
+                    leaks(Adapt::new().mask(mask), &sample, round, |_| Box::new(AutoRule::new()));
+                assert!(!leaked, "{design}, {mask} mask, round {round}");
+            }
+        }
+    }
+}
+
+#[test]
+fn a_rule_that_reads_everything_in_the_view_does_not_see_colours() {
+    let nosy = |view: &View| {
+        let x = view.values(0);
+        let score = |&row: &u32| {
+            let Observed::Hidden { masked } = view.observed(row as usize) else { unreachable!() };
+            let bits =
+                masked.to_bits() ^ x[row as usize].to_bits() ^ u64::from(row) ^ view.red() as u64;
+            bits.wrapping_mul(0x9E37_79B9_7F4A_7C15).reverse_bits() as f64
+        };
+        view.hidden().iter().map(score).collect::<Vec<f64>>()
+    };
+    for &mask in &Mask::ALL {
+        assert!(
+            !leaks(Adapt::new().mask(mask), &draw("dense:n=800", 2), 3, |_| Box::new(nosy)),
+            "{mask} mask"
+        );
+    }
+}
+
+#[test]
+fn a_rule_that_holds_the_file_is_caught() {
+    let cheat = |file: &Sample| -> Box<dyn Rule> {
+        let file = file.clone();
+        Box::new(move |view: &View| {
+            let x = view.values(0);
+            let p = |&row: &u32| {
+                file.p[names(&file).iter().position(|&name| name == x[row as usize]).unwrap()]
+            };
+            // The true p-value only nudges the order.
+            view.hidden()
+                .iter()
+                .zip(view.masked())
+                .map(|(row, masked)| masked + 1e-3 * p(row))
+                .collect::<Vec<f64>>()
+        })
+    };
+    for &mask in &Mask::ALL {
+        assert!(leaks(Adapt::new().mask(mask), &draw("dense:n=800", 3), 2, cheat), "{mask} mask");
+    }
+}
