@@ -1,0 +1,3 @@
+//! Tests of the plots and reports through the public interface.
+
+mod plot;
