@@ -18,6 +18,7 @@ mod render;
 pub use axis::Axis;
 pub use colour::Colour;
 pub use layer::Layer;
+pub(crate) use number::shortened;
 pub use number::{count, number};
 
 /// Layers on a pair of axes. Values that are not finite are left out.

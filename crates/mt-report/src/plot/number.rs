@@ -59,9 +59,13 @@ pub(super) fn width(text: &str) -> f64 {
     CHARACTER * text.chars().count() as f64
 }
 
-/// `text` cut to about `pixels`, without the control characters that XML forbids.
+/// `text` cut to about `pixels`.
 pub(super) fn fitted(text: &str, pixels: f64) -> String {
-    let most = ((pixels / CHARACTER) as usize).max(2);
+    shortened(text, ((pixels / CHARACTER) as usize).max(2))
+}
+
+/// `text` cut to `most` characters, without the control characters that XML forbids.
+pub(crate) fn shortened(text: &str, most: usize) -> String {
     let forbidden = |c: char| c.is_control() || matches!(c, '\u{fffe}' | '\u{ffff}');
     let clean = text.chars().map(|c| if forbidden(c) { ' ' } else { c });
     if text.chars().count() <= most {
