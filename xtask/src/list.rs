@@ -23,5 +23,9 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     for scenario in mt_sim::scenarios() {
         writeln!(out, "  {:22} {}", scenario.name, scenario.about)?;
     }
+    writeln!(out, "\nMethods")?;
+    for method in crate::methods::all() {
+        writeln!(out, "  {:30} {}", method.name, method.about)?;
+    }
     Ok(())
 }

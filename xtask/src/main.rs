@@ -1,6 +1,14 @@
 //! `cargo xtask`: simulation studies and comparisons with other tools. One module for each task.
 
+mod files;
 mod list;
+mod methods;
+mod simulate;
+mod study;
+mod table;
+
+use std::io;
+use std::process::ExitCode;
 
 use clap::Parser;
 
@@ -10,10 +18,24 @@ use clap::Parser;
 enum Task {
     /// List the scenarios and methods, or the parameters of one scenario
     List(list::Args),
+    /// Run or resume a simulation study
+    Simulate(simulate::Args),
+    /// Join the directories of a study's shards
+    Merge(simulate::MergeArgs),
 }
 
-fn main() -> anyhow::Result<()> {
-    match Task::parse() {
+fn main() -> ExitCode {
+    let result = match Task::parse() {
         Task::List(args) => list::run(&args),
+        Task::Simulate(args) => simulate::run(&args),
+        Task::Merge(args) => simulate::merge(&args),
+    };
+    let closed_pipe = |error: &io::Error| error.kind() == io::ErrorKind::BrokenPipe;
+    match result {
+        Err(error) if !error.downcast_ref().is_some_and(closed_pipe) => {
+            eprintln!("error: {error:#}");
+            ExitCode::FAILURE
+        }
+        _ => ExitCode::SUCCESS,
     }
 }

@@ -85,6 +85,12 @@ impl Design {
         self.scenario
     }
 
+    /// The value of a parameter as a user would type it, or `None` if the scenario has no such one.
+    pub fn value(&self, name: &str) -> Option<String> {
+        let index = self.index(name).ok()?;
+        Some(self.scenario.parameters[index].show(self.values[index]))
+    }
+
     /// Prepares to draw samples. Exact tests are tabulated here, so keep the result.
     pub fn generator(&self) -> Generator {
         (self.scenario.prepare)(self)

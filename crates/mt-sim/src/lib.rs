@@ -10,5 +10,5 @@ mod scenarios;
 pub use design::{Design, Generator, Random, Regime, Scenario, design};
 pub use error::Error;
 pub use parameter::Parameter;
-pub use sample::{Column, Null, Sample, Statistics, Values};
+pub use sample::{Column, Null, Sample, Statistics, Values, Vectors};
 pub use scenarios::scenarios;

@@ -13,6 +13,19 @@ pub struct Sample {
     pub lfdr: Option<Vec<f64>>,
     /// The normal estimates behind the p-values, where there are any.
     pub statistics: Option<Statistics>,
+    /// `(parent, child)` pairs of rows, where the hypotheses form a tree or a DAG.
+    pub edges: Option<Vec<(usize, usize)>>,
+    /// The vector statistics behind the p-values, where there are any.
+    pub vectors: Option<Vectors>,
+}
+
+/// A vector for each row, standard normal under the null.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Vectors {
+    /// The length of each vector.
+    pub dimension: usize,
+    /// The vectors, one after another.
+    pub values: Vec<f64>,
 }
 
 /// A covariate.
@@ -92,6 +105,15 @@ impl Sample {
     /// If the scenario drew a value outside [0, 1].
     pub fn p_values(&self) -> PValues<'_> {
         PValues::new(&self.p[..]).expect("a scenario draws probabilities")
+    }
+
+    /// The numeric covariates, in order.
+    pub fn coordinates(&self) -> Vec<&[f64]> {
+        let numeric = self.covariates.iter().filter_map(|column| match &column.values {
+            Values::Numeric(x) => Some(&x[..]),
+            Values::Categorical(_) => None,
+        });
+        numeric.collect()
     }
 
     /// Scores a set of rejections against the truth.
