@@ -1,5 +1,6 @@
 //! `cargo xtask`: simulation studies and comparisons with other tools. One module for each task.
 
+mod cases;
 mod files;
 mod list;
 mod methods;
@@ -22,6 +23,8 @@ enum Task {
     Simulate(simulate::Args),
     /// Join the directories of a study's shards
     Merge(simulate::MergeArgs),
+    /// Compare discoveries and time on real data with those of other tools
+    Cases(cases::Args),
 }
 
 fn main() -> ExitCode {
@@ -29,6 +32,7 @@ fn main() -> ExitCode {
         Task::List(args) => list::run(&args),
         Task::Simulate(args) => simulate::run(&args),
         Task::Merge(args) => simulate::merge(&args),
+        Task::Cases(args) => cases::run(&args),
     };
     let closed_pipe = |error: &io::Error| error.kind() == io::ErrorKind::BrokenPipe;
     match result {

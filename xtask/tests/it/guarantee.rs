@@ -8,15 +8,15 @@ fn study(options: &str) -> Vec<Row> {
     desk.rows("out/summary.csv")
 }
 
-/// Without the +1 in `(1 + A) / R`, a global null gives a rejection whenever the last hidden row
-/// is red, so the FDR is at least 1/2 at every level.
+/// Without the +1 in `(1 + A) / R`, the estimate is 0 once the last blue row is gone. Every level,
+/// however small, then rejects the red nulls that outlasted it, which in a small study is too many.
 #[test]
 fn adapt_holds_its_level_where_the_plus_one_matters_most() {
     let rows = study(
-        "--scenario all-null:n=50,tiny --reps 200 --alpha 0.1,0.2 \
+        "--scenario all-null:n=50,tiny --reps 400 --alpha 0.01,0.1,0.2 \
          --method adapt-classic-mask,adapt-gmm-mask,adapt",
     );
-    assert_eq!(rows.len(), 12);
+    assert_eq!(rows.len(), 18);
     for row in rows {
         let limit = number(&row, "alpha") + 3.0 * number(&row, "fdr_se");
         assert!(number(&row, "fdr") <= limit, "{row:?}");

@@ -1,5 +1,6 @@
 //! The tasks, run as a user runs them.
 
+mod cases;
 mod guarantee;
 mod simulate;
 mod support;
