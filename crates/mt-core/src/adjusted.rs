@@ -9,6 +9,11 @@ impl Adjusted {
         Self(of.with_codes(codes))
     }
 
+    /// The values as a family of probabilities.
+    pub fn values(&self) -> &PValues<'static> {
+        &self.0
+    }
+
     /// Every row in order, `None` if not tested.
     pub fn iter(&self) -> impl ExactSizeIterator<Item = Option<Prob>> + Clone {
         self.0.iter()

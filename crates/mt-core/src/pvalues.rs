@@ -1,6 +1,11 @@
 use std::borrow::Cow;
 
+use rayon::prelude::*;
+
 use crate::{Error, Prob};
+
+/// The fewest rows worth a thread of their own in a single pass.
+const SHARE: usize = 1 << 16;
 
 /// A family of p-values, validated once. Missing values keep their place and are not tested.
 #[derive(Debug, Clone)]
@@ -87,6 +92,37 @@ impl<'a> PValues<'a> {
     /// The p-values that are not missing, in row order.
     pub fn present(&self) -> impl Iterator<Item = Prob> + Clone {
         self.codes.iter().filter(|code| !code.is_nan()).map(|&code| Prob(code))
+    }
+
+    /// One parallel pass: `add(tally, row, p)` for each p-value that is not missing.
+    ///
+    /// How rows are shared out depends on the thread count, so `merge` should be exact, as sums
+    /// of integers are.
+    ///
+    /// ```
+    /// let p = mt_core::PValues::new(vec![0.01, f64::NAN, 0.7])?;
+    /// assert_eq!(p.tally(|| 0, |large, _, p| *large += u64::from(p.value() > 0.5), |a, b| *a += b), 1);
+    /// # Ok::<(), mt_core::Error>(())
+    /// ```
+    pub fn tally<T: Send>(
+        &self,
+        empty: impl Fn() -> T + Sync,
+        add: impl Fn(&mut T, usize, Prob) + Sync,
+        merge: impl Fn(&mut T, T),
+    ) -> T {
+        let share = self.len().div_ceil(rayon::current_num_threads()).max(SHARE);
+        let pass = |(index, codes): (usize, &[f64])| {
+            let mut tally = empty();
+            for (row, &code) in (index * share..).zip(codes).filter(|(_, code)| !code.is_nan()) {
+                add(&mut tally, row, Prob(code));
+            }
+            tally
+        };
+        let tallies: Vec<T> = self.codes.par_chunks(share).enumerate().map(pass).collect();
+        let mut tallies = tallies.into_iter();
+        let mut total = tallies.next().unwrap_or_else(&empty);
+        tallies.for_each(|tally| merge(&mut total, tally));
+        total
     }
 
     /// The p-values that are not missing, in ascending order.
