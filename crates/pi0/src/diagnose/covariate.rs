@@ -1,0 +1,232 @@
+use std::fmt;
+
+use mt_core::{PValues, Prob};
+
+use super::strata::{CLASSES, stratify};
+use super::{Group, Stratum, denser};
+use crate::Error;
+
+/// The chance, for a useless covariate, of being called informative.
+const FALSE_ALARM: f64 = 0.001;
+/// A chi-square test needs about this many expected in each cell.
+const LEAST_EXPECTED: f64 = 3.0;
+/// The first class of p that holds mostly nulls, and the first of the upper half.
+const MIDDLE: usize = 3;
+const UPPER: usize = 5;
+/// Fewer tests than this in the upper classes cannot show whether the nulls differ.
+const LEAST_NULLS: u64 = 50;
+/// The share of the tests that strata with confined p-values must hold to condemn a covariate.
+const CONFINED: f64 = 0.25;
+
+/// One value for each row. NaN is missing, and missing values form a stratum of their own.
+#[derive(Debug, Clone, Copy)]
+pub enum Covariate<'a> {
+    /// Numbers on any scale. Only their order is used.
+    Numeric(&'a [f64]),
+    /// Level codes 0, 1, 2, ...
+    Categorical(&'a [f64]),
+}
+
+/// Whether small p-values gather at some values of a covariate. It prints as a clause.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Information {
+    /// They do.
+    Informative {
+        /// The p-value up to which the difference is clearest.
+        cutoff: f64,
+        /// The least share of a stratum's p-values that lie up to the cutoff.
+        lowest: f64,
+        /// The greatest such share.
+        highest: f64,
+    },
+    /// They do not, as far as these data show.
+    NoSign,
+    /// There are too few small p-values to tell.
+    TooFew,
+    /// All the tests fall in one stratum.
+    Constant,
+}
+
+/// Whether the null p-values look independent of a covariate. It prints as a clause.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Independence {
+    /// In every stratum the histogram falls or is flat, or all strata rise alike.
+    Plausible,
+    /// Some strata have more large p-values than uniform nulls give, as tests with low counts do.
+    Uneven {
+        /// Their share of the tests.
+        share: f64,
+    },
+    /// Some strata keep their p-values within a middle range, as if the covariate had been computed
+    /// from the test statistic.
+    Violated {
+        /// Their share of the tests.
+        share: f64,
+    },
+    /// There are too few large p-values or strata to tell.
+    Unknown,
+}
+
+/// What the stratified histograms say of one covariate.
+#[derive(Debug, Clone, PartialEq)]
+pub struct CovariateCheck {
+    /// Whether it can add power.
+    pub information: Information,
+    /// Whether it is safe to use.
+    pub independence: Independence,
+    /// Up to ten ranges of about equal size, or the levels; then the missing values.
+    pub strata: Vec<Stratum>,
+}
+
+impl Covariate<'_> {
+    /// Judges the covariate, in one pass. The ranges of a numeric column of more than 65,536 rows
+    /// come from a sample of them.
+    ///
+    /// # Errors
+    /// [`Error::Input`] unless there is one value for each row.
+    pub fn check(self, p: &PValues) -> Result<CovariateCheck, Error> {
+        let (Self::Numeric(values) | Self::Categorical(values)) = self;
+        Error::check_length("the covariate", values, p)?;
+        let strata = stratify(p, self);
+        let mut all = Stratum::empty(Group::Missing);
+        strata.iter().for_each(|stratum| all.absorb(stratum));
+        let (information, independence) = match strata.len() {
+            0 | 1 => (Information::Constant, Independence::Unknown),
+            _ => (information(&strata, &all), independence(&strata, &all)),
+        };
+        Ok(CovariateCheck { information, independence, strata })
+    }
+}
+
+/// Pearson's test that the share of small p-values is the same in every stratum, at four cutoffs.
+fn information(strata: &[Stratum], all: &Stratum) -> Information {
+    let test = |class: usize| {
+        let share =
+            |of: &Stratum| of.counts[..=class].iter().sum::<u64>() as f64 / of.tested() as f64;
+        let (pooled, variance) = (share(all), share(all) * (1.0 - share(all)));
+        let judged: Vec<&Stratum> =
+            strata.iter().filter(|s| s.tested() as f64 * variance >= LEAST_EXPECTED).collect();
+        let term = |s: &&Stratum| s.tested() as f64 * (share(s) - pooled).powi(2) / variance;
+        // One degree of freedom goes on the pooled share only if every stratum is in the sum.
+        let freedom = judged.len().min(strata.len() - 1) as f64;
+        let chance = Prob::from_chi_square(judged.iter().map(term).sum(), freedom)?;
+        let shares = judged.iter().map(|stratum| share(stratum));
+        let (lowest, highest) = shares.fold((pooled, pooled), |(a, b), s| (a.min(s), b.max(s)));
+        Some((chance, Information::Informative { cutoff: CLASSES[class], lowest, highest }))
+    };
+    match (0..=MIDDLE).filter_map(test).min_by_key(|test| test.0) {
+        Some((chance, verdict)) if chance.value() < FALSE_ALARM / (MIDDLE + 1) as f64 => verdict,
+        Some(_) => Information::NoSign,
+        None => Information::TooFew,
+    }
+}
+
+/// Signal makes a stratum's histogram fall, by any amount. So only a rise speaks of the nulls,
+/// and only a rise that the other strata lack speaks of the covariate.
+fn independence(strata: &[Stratum], all: &Stratum) -> Independence {
+    if all.counts[UPPER..].iter().sum::<u64>() < LEAST_NULLS {
+        return Independence::Unknown;
+    }
+    let top = CLASSES.len() - 1;
+    let rises = |stratum: &Stratum, low: usize, high: usize, ratio: f64| {
+        let elsewhere = |class: usize| (all.counts[class] - stratum.counts[class]) as f64 + 0.5;
+        let against_others = |class: usize| (stratum.counts[class], elsewhere(class));
+        denser(stratum.class(high), ratio, stratum.class(low))
+            && denser(against_others(high), ratio, against_others(low))
+    };
+    let uneven = |stratum: &Stratum| {
+        (MIDDLE + 1..=top).any(|high| (MIDDLE..high).any(|low| rises(stratum, low, high, 1.3)))
+    };
+    // A peak with next to nothing below it, and far less at the top.
+    let confined = |stratum: &Stratum| {
+        (MIDDLE..top).any(|peak| {
+            let below = (stratum.counts[..peak - 1].iter().sum(), CLASSES[peak - 2]);
+            let falls = denser(stratum.class(peak), 5.0, stratum.class(top));
+            let starts = denser(stratum.class(peak), 3.0, below)
+                || denser(stratum.class(peak), 3.0, stratum.class(peak - 1));
+            falls && starts
+        })
+    };
+    let share = |test: &dyn Fn(&Stratum) -> bool| {
+        let tested: u64 = strata.iter().filter(|&s| test(s)).map(Stratum::tested).sum();
+        tested as f64 / all.tested() as f64
+    };
+    match (share(&confined), share(&uneven)) {
+        (_, 0.0) => Independence::Plausible,
+        (share, _) if share >= CONFINED => Independence::Violated { share },
+        (_, share) => Independence::Uneven { share },
+    }
+}
+
+impl Information {
+    /// A short name: `informative`, `no-sign`, `too-few` or `constant`.
+    pub fn name(&self) -> &'static str {
+        match self {
+            Self::Informative { .. } => "informative",
+            Self::NoSign => "no-sign",
+            Self::TooFew => "too-few",
+            Self::Constant => "constant",
+        }
+    }
+}
+
+impl Independence {
+    /// A short name: `plausible`, `uneven`, `violated` or `unknown`.
+    pub fn name(&self) -> &'static str {
+        match self {
+            Self::Plausible => "plausible",
+            Self::Uneven { .. } => "uneven",
+            Self::Violated { .. } => "violated",
+            Self::Unknown => "unknown",
+        }
+    }
+
+    /// Whether using the covariate may cost FDR control.
+    pub fn threatens_fdr(&self) -> bool {
+        matches!(self, Self::Violated { .. })
+    }
+}
+
+impl fmt::Display for Information {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Informative { cutoff, lowest, highest } => write!(
+                f,
+                "looks informative: the share of p-values up to {cutoff} runs from {:.1}% to {:.1}% \
+                 across its strata",
+                100.0 * lowest,
+                100.0 * highest
+            ),
+            Self::NoSign => f.write_str(
+                "shows no sign of being informative by itself: small p-values are spread evenly over it",
+            ),
+            Self::TooFew => f.write_str("cannot be judged: there are too few small p-values"),
+            Self::Constant => {
+                f.write_str("cannot be judged: it has one value, or only levels that are too rare")
+            }
+        }
+    }
+}
+
+impl fmt::Display for Independence {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Plausible => f.write_str("the nulls look independent of it"),
+            Self::Uneven { share } => write!(
+                f,
+                "the nulls are not uniform in strata that hold {:.0}% of the tests: those have a \
+                 surplus of larger p-values. That is usual with low counts, and costs power",
+                100.0 * share
+            ),
+            Self::Violated { share } => write!(
+                f,
+                "the nulls depend on it: in strata that hold {:.0}% of the tests the p-values keep \
+                 to a narrow range. If it was computed from the test statistic, FDR is not controlled",
+                100.0 * share
+            ),
+            Self::Unknown => {
+                f.write_str("there is too little to show whether the nulls are independent of it")
+            }
+        }
+    }
+}

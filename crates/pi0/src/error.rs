@@ -1,0 +1,86 @@
+use mt_core::PValues;
+
+use crate::Procedure;
+
+/// Why there is no estimate or adjustment.
+#[derive(Debug, Clone, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// There is nothing to estimate from.
+    #[error("there is no value to estimate from: give at least one that is not missing")]
+    Empty,
+    /// The list was filtered on its p-values, so it cannot show how many nulls there are.
+    #[error("{0}: give every test, or adjust with BH and the total number of tests")]
+    CutOff(#[from] mt_core::CutOff),
+    /// The input is not valid.
+    #[error(transparent)]
+    Input(#[from] mt_core::Error),
+    /// A mixture model cannot be fitted.
+    #[error(transparent)]
+    Model(#[from] mixture::Error),
+    /// A setting is out of its range.
+    #[error("{what} is {value}: it must be {expected}")]
+    Setting {
+        /// The setting.
+        what: &'static str,
+        /// The value given.
+        value: f64,
+        /// What is allowed.
+        expected: &'static str,
+    },
+    /// A name is not known.
+    #[error("there is no {what} called '{name}': choose from {}", known.join(", "))]
+    Name {
+        /// The kind of thing asked for.
+        what: &'static str,
+        /// The name given.
+        name: String,
+        /// The names that are known.
+        known: Vec<String>,
+    },
+    /// The procedure learns from the large p-values, which a list of top hits lacks.
+    #[error(
+        "{0} needs the p-value of every test, so it takes no total: use bh, bky or a family-wise method"
+    )]
+    NoTotal(Procedure),
+    /// The procedure takes no weights.
+    #[error("{0} takes no weights: use bh")]
+    NoWeights(Procedure),
+    /// Weights came with a total.
+    #[error(
+        "weights are scaled over every test, so they cannot go with a total: give the whole list"
+    )]
+    WeightsWithTotal,
+}
+
+impl Error {
+    /// Checks that there are p-values and that none were filtered out by their size.
+    pub(crate) fn check_complete(p: &PValues) -> Result<(), Self> {
+        if p.tested() == 0 { Err(Self::Empty) } else { Ok(p.check_complete()?) }
+    }
+
+    pub(crate) fn check_length(
+        what: &'static str,
+        values: &[f64],
+        p: &PValues,
+    ) -> Result<(), Self> {
+        let (found, expected) = (values.len(), p.len());
+        if found == expected {
+            Ok(())
+        } else {
+            Err(mt_core::Error::Length { what, found, expected }.into())
+        }
+    }
+}
+
+/// The one of `all` that prints as `name`, ignoring case and taking `_` for `-`.
+pub(crate) fn by_name<T: Copy + ToString>(
+    what: &'static str,
+    name: &str,
+    all: &[T],
+) -> Result<T, Error> {
+    let known: Vec<String> = all.iter().map(T::to_string).collect();
+    let wanted = name.to_lowercase().replace('_', "-");
+    let found = known.iter().position(|known| *known == wanted);
+    found.map(|index| all[index]).ok_or_else(|| Error::Name { what, name: name.into(), known })
+}
