@@ -8,6 +8,7 @@ mod fit;
 mod guarantee;
 mod hash;
 mod learner_choice;
+pub mod learners;
 mod monotone;
 mod rule;
 mod session;

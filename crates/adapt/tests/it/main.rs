@@ -1,4 +1,5 @@
 //! The crate as its users call it.
 
 mod leak;
+mod learners;
 mod support;

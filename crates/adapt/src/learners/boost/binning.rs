@@ -1,0 +1,89 @@
+//! Features as one byte each.
+
+use ndarray::{ArrayView1, ArrayView2, Axis};
+use rayon::prelude::*;
+
+use crate::learners::Error;
+use crate::learners::data::Data;
+
+/// The code of a missing value, and of a level that training did not see.
+pub(super) const MISSING: u8 = 255;
+
+/// Quantiles come from an evenly spaced sample of at most this many rows.
+const SAMPLE: usize = 100_000;
+
+#[derive(Debug, Clone)]
+pub(super) enum Binning {
+    /// The upper edge of every bin but the last.
+    Numeric(Vec<f64>),
+    /// The number of levels.
+    Categorical(usize),
+}
+
+impl Binning {
+    pub fn of_columns(data: &Data, categorical: &[usize], bins: usize) -> Result<Vec<Self>, Error> {
+        categorical.iter().try_for_each(|&column| data.check_levels(column))?;
+        let of_column = |j| match data.x.column(j) {
+            x if categorical.contains(&j) => {
+                Self::Categorical(x.fold(0.0, |top, x| x.max(top)) as usize + 1)
+            }
+            x => Self::quantiles(x, &data.weights, bins),
+        };
+        Ok((0..data.x.ncols()).into_par_iter().map(of_column).collect())
+    }
+
+    /// A bin for each distinct value if there are few enough, else bins of equal weight.
+    fn quantiles(x: ArrayView1<f64>, weights: &[f64], bins: usize) -> Self {
+        let sample = (0..x.len()).step_by(x.len().div_ceil(SAMPLE)).map(|i| (x[i], weights[i]));
+        let mut values: Vec<(f64, f64)> = sample.filter(|(x, _)| !x.is_nan()).collect();
+        values.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
+        values.dedup_by(|next, kept| {
+            let tied = next.0 == kept.0;
+            kept.1 += if tied { next.1 } else { 0.0 };
+            tied
+        });
+        let mut left: f64 = values.iter().map(|(_, w)| w).sum();
+        let (mut edges, mut filled) = (Vec::new(), 0.0);
+        for pair in values.windows(2) {
+            filled += pair[0].1;
+            let open = bins - edges.len();
+            if open > 1 && (values.len() <= bins || filled * open as f64 >= left) {
+                let middle = pair[0].0.midpoint(pair[1].0);
+                edges.push(if middle < pair[1].0 { middle } else { pair[0].0 });
+                (left, filled) = (left - filled, 0.0);
+            }
+        }
+        Self::Numeric(edges)
+    }
+
+    /// The number of bins, not counting [`MISSING`].
+    pub fn bins(&self) -> usize {
+        match self {
+            Self::Numeric(edges) => edges.len() + 1,
+            Self::Categorical(levels) => *levels,
+        }
+    }
+
+    #[inline]
+    fn code(&self, x: f64) -> u8 {
+        match self {
+            Self::Numeric(edges) if !x.is_nan() => edges.partition_point(|&edge| edge < x) as u8,
+            Self::Categorical(levels) if (0.0..*levels as f64).contains(&x) => x as u8,
+            _ => MISSING,
+        }
+    }
+}
+
+/// The codes of `x`, row by row.
+pub(super) fn encode(binnings: &[Binning], x: ArrayView2<f64>) -> Vec<u8> {
+    assert_eq!(x.ncols(), binnings.len(), "the model was fitted to another number of columns");
+    let mut codes = vec![0; x.len()];
+    let blocks: Vec<_> = x.axis_chunks_iter(Axis(0), 4096).collect();
+    codes.par_chunks_mut(4096 * binnings.len()).zip(blocks).for_each(|(codes, x)| {
+        for (j, binning) in binnings.iter().enumerate() {
+            let slots = codes[j..].iter_mut().step_by(binnings.len());
+            slots.zip(x.column(j)).for_each(|(code, &x)| *code = binning.code(x));
+        }
+    });
+    codes
+}

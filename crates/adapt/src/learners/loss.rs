@@ -1,0 +1,147 @@
+/// A negative log-likelihood in the linear predictor `eta`, with its link.
+///
+/// Every loss is linear in the target, so rows with equal features may be merged into one row with
+/// their total weight and their mean target.
+///
+/// ```
+/// use adapt::learners::Loss;
+///
+/// assert_eq!(Loss::Logistic.value(1.0, 0.0), 2f64.ln());
+/// assert_eq!(Loss::Logistic.derivatives(1.0, 0.0), (-0.5, 0.25));
+/// ```
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Loss {
+    /// `(y - eta)^2 / 2`: Gaussian, identity link.
+    Squared,
+    /// `ln(1 + e^eta) - y eta`: binomial, logit link. The target may be a fraction.
+    Logistic,
+    /// `e^eta - y eta`: Poisson, log link.
+    Poisson,
+    /// `y e^-eta + eta`: Gamma, log link.
+    Gamma,
+    /// `y eta - ln eta`: Gamma, inverse link, as R's `Gamma()`.
+    GammaInverse,
+}
+
+/// Keeps the link finite when every target sits on the boundary.
+const EDGE: f64 = 1e-12;
+
+impl Loss {
+    /// The loss, infinite where `eta` is outside the link's range.
+    #[inline]
+    pub fn value(self, y: f64, eta: f64) -> f64 {
+        self.evaluate(y, eta).0
+    }
+
+    /// The first and second derivatives in `eta`.
+    #[inline]
+    pub fn derivatives(self, y: f64, eta: f64) -> (f64, f64) {
+        let (_, gradient, hessian) = self.evaluate(y, eta);
+        (gradient, hessian)
+    }
+
+    /// Always inlined, so that a caller pays only for the parts it reads.
+    #[inline(always)]
+    fn evaluate(self, y: f64, eta: f64) -> (f64, f64, f64) {
+        match self {
+            Self::Squared => (0.5 * (eta - y) * (eta - y), eta - y, 1.0),
+            Self::Logistic => {
+                let odds = (-eta.abs()).exp();
+                let likelier = 1.0 / (1.0 + odds);
+                let mean = if eta >= 0.0 { likelier } else { odds * likelier };
+                (eta.max(0.0) - likelier.ln() - y * eta, mean - y, odds * likelier * likelier)
+            }
+            Self::Poisson => {
+                let mean = eta.exp();
+                (mean - y * eta, mean - y, mean)
+            }
+            Self::Gamma => {
+                let ratio = y * (-eta).exp();
+                (ratio + eta, 1.0 - ratio, ratio)
+            }
+            Self::GammaInverse => {
+                (y * eta - eta.max(0.0).ln(), y - eta.recip(), (eta * eta).recip())
+            }
+        }
+    }
+
+    /// The mean of the response: the inverse of the link.
+    #[inline]
+    pub fn mean(self, eta: f64) -> f64 {
+        match self {
+            Self::Squared => eta,
+            Self::Logistic => 1.0 / (1.0 + (-eta).exp()),
+            Self::Poisson | Self::Gamma => eta.exp(),
+            Self::GammaInverse => eta.recip(),
+        }
+    }
+
+    /// The linear predictor that gives `mean`.
+    pub fn link(self, mean: f64) -> f64 {
+        match self {
+            Self::Squared => mean,
+            Self::Logistic => (mean.max(EDGE) / (1.0 - mean).max(EDGE)).ln(),
+            Self::Poisson => mean.max(EDGE).ln(),
+            Self::Gamma => mean.ln(),
+            Self::GammaInverse => mean.recip(),
+        }
+    }
+
+    /// The variance of the response at unit dispersion.
+    pub fn variance(self, mean: f64) -> f64 {
+        match self {
+            Self::Squared => 1.0,
+            Self::Logistic => (mean * (1.0 - mean)).max(EDGE),
+            Self::Poisson => mean.max(EDGE),
+            Self::Gamma | Self::GammaInverse => mean * mean,
+        }
+    }
+
+    /// Whether the family fixes the dispersion at 1.
+    pub(super) fn has_unit_dispersion(self) -> bool {
+        matches!(self, Self::Logistic | Self::Poisson)
+    }
+
+    pub(super) fn admits(self, y: f64) -> bool {
+        y.is_finite()
+            && match self {
+                Self::Squared => true,
+                Self::Logistic => (0.0..=1.0).contains(&y),
+                Self::Poisson => y >= 0.0,
+                Self::Gamma | Self::GammaInverse => y > 0.0,
+            }
+    }
+
+    pub(super) fn range(self) -> &'static str {
+        match self {
+            Self::Squared => "a finite number",
+            Self::Logistic => "a number from 0 to 1",
+            Self::Poisson => "a finite number that is not negative",
+            Self::Gamma | Self::GammaInverse => "a finite positive number",
+        }
+    }
+}
+
+/// The weighted loss over all rows, with each row's weighted derivatives.
+#[derive(Debug, Default)]
+pub(super) struct Expansion {
+    pub value: f64,
+    pub gradient: Vec<f64>,
+    pub hessian: Vec<f64>,
+}
+
+impl Expansion {
+    pub fn update(&mut self, loss: Loss, y: &[f64], weights: &[f64], eta: &[f64]) {
+        self.gradient.resize(y.len(), 0.0);
+        self.hessian.resize(y.len(), 0.0);
+        let mut total = 0.0;
+        let rows = y.iter().zip(weights).zip(eta);
+        for (((&y, &w), &eta), (g, h)) in rows.zip(self.gradient.iter_mut().zip(&mut self.hessian))
+        {
+            let (value, gradient, hessian) = loss.evaluate(y, eta);
+            total += w * value;
+            (*g, *h) = (w * gradient, w * hessian);
+        }
+        self.value = total;
+    }
+}
