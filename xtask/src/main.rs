@@ -7,6 +7,7 @@ mod methods;
 mod simulate;
 mod study;
 mod table;
+mod validate;
 
 use std::io;
 use std::process::ExitCode;
@@ -23,6 +24,8 @@ enum Task {
     Simulate(simulate::Args),
     /// Join the directories of a study's shards
     Merge(simulate::MergeArgs),
+    /// Check FDR and power on every scenario, and write docs/validation.md
+    Validate(validate::Args),
     /// Compare discoveries and time on real data with those of other tools
     Cases(cases::Args),
 }
@@ -32,6 +35,7 @@ fn main() -> ExitCode {
         Task::List(args) => list::run(&args),
         Task::Simulate(args) => simulate::run(&args),
         Task::Merge(args) => simulate::merge(&args),
+        Task::Validate(args) => validate::run(&args),
         Task::Cases(args) => cases::run(&args),
     };
     let closed_pipe = |error: &io::Error| error.kind() == io::ErrorKind::BrokenPipe;

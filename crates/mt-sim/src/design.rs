@@ -140,6 +140,12 @@ impl Design {
     }
 }
 
+impl PartialEq for Design {
+    fn eq(&self, other: &Self) -> bool {
+        self.scenario.name == other.scenario.name && self.values == other.values
+    }
+}
+
 impl fmt::Display for Design {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut text = self.scenario.name.to_string();

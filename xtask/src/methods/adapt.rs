@@ -10,6 +10,12 @@ pub fn methods() -> Vec<Method> {
     Mask::ALL.into_iter().flat_map(with_mask).collect()
 }
 
+/// The names of the learners other than the default, each with the default mask.
+pub fn other_learners() -> Vec<String> {
+    let others = Learner::ALL.iter().filter(|&&learner| learner != Learner::default());
+    others.map(|&learner| method(Mask::default(), learner).name).collect()
+}
+
 /// Named `adapt-LEARNER-MASK-mask`, less the parts that are at their default.
 fn method(mask: Mask, learner: Learner) -> Method {
     let mut name = String::from("adapt");

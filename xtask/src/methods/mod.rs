@@ -9,6 +9,8 @@ use anyhow::{Result, bail};
 use mt_sim::Sample;
 use serde::{Deserialize, Serialize};
 
+pub use adapt::other_learners;
+
 /// Rows that the validation page gives to STAR and BONuS: design, replicates and methods.
 pub const EXTENSIONS: &[&[(&str, usize, &[&str])]] = &[];
 
@@ -111,6 +113,11 @@ pub fn all() -> &'static [Method] {
     &ALL
 }
 
+/// The names of methods as `--method` takes them.
+pub fn names<'a>(methods: impl IntoIterator<Item = &'a Method>) -> String {
+    Vec::from_iter(methods.into_iter().map(|method| &method.name[..])).join(",")
+}
+
 /// Whether `name` is `pattern`, or starts with what precedes a final `*`. `all` matches anything.
 pub fn matches(pattern: &str, name: &str) -> bool {
     let pattern = pattern.trim();
@@ -125,8 +132,10 @@ pub fn select(patterns: &[impl AsRef<str>]) -> Result<Vec<&'static Method>> {
     for pattern in patterns.iter().map(AsRef::as_ref) {
         let mut found: Vec<_> = all().iter().filter(|m| matches(pattern, &m.name)).collect();
         if found.is_empty() {
-            let names: Vec<&str> = all().iter().map(|method| &method.name[..]).collect();
-            bail!("there is no method `{pattern}`; choose from {}", names.join(", "));
+            bail!(
+                "there is no method `{pattern}`; choose from {}",
+                names(all()).replace(',', ", ")
+            );
         }
         found.retain(|method| chosen.iter().all(|known| known.name != method.name));
         chosen.extend(found);

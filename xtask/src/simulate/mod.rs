@@ -10,6 +10,7 @@ use anyhow::{Context, Result, bail, ensure};
 
 use crate::study::{Journal, Records, Shard, Study, Threads};
 use crate::{files, methods};
+pub use output::write_summary;
 use settings::{Grid, Settings};
 
 const JOURNAL: &str = "journal";
@@ -87,13 +88,13 @@ pub fn run(args: &Args) -> Result<()> {
     let journal = open(&args.out, &study)?;
     journal.forget(&redo)?;
     let done = journal.read()?;
-    let changed: Vec<&str> = study.changed(&done)?.iter().map(|m| &m.name[..]).collect();
+    let changed = study.changed(&done)?;
     ensure!(
         changed.is_empty(),
         "the code has changed since {} was written, and no longer gives the results stored there; \
          add --redo {} to replace them, or choose another --out",
         args.out.display(),
-        changed.join(",")
+        methods::names(changed)
     );
     let records = study.run(&journal, done, args.shard.unwrap_or(Shard::WHOLE))?;
     match missing(&study, &records) {

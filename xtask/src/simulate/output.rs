@@ -34,22 +34,28 @@ pub fn write(directory: &Path, study: &Study, records: &Records) -> Result<()> {
     cells.retain(Cell::applies);
     ensure!(!cells.is_empty(), "none of the methods applies to these scenarios");
 
-    let csv = |name: &str, fill: fn(&mut Csv, &Study, &[Cell]) -> Result<()>| {
-        files::write_with(&directory.join(name), |out| {
-            let mut out = csv::Writer::from_writer(out);
-            fill(&mut out, study, &cells)?;
-            Ok(out.flush()?)
-        })
-    };
-    csv(REPLICATES, replicates)?;
+    write_csv(&directory.join(REPLICATES), |out| replicates(out, study, &cells))?;
     if cells.iter().any(|cell| cell.pi0().is_some()) {
-        csv(PI0, pi0)?;
+        write_csv(&directory.join(PI0), |out| pi0(out, &cells))?;
     }
     plots::write(&directory.join(PLOTS), &study.levels, &cells)?;
-    csv(SUMMARY, summary)?;
+    write_summary(&directory.join(SUMMARY), study, &cells)?;
 
     let table = table(study, &cells);
     Ok(writeln!(std::io::stdout(), "{table}\nResults are in {}", directory.display())?)
+}
+
+/// A row for each design, method and level.
+pub fn write_summary(path: &Path, study: &Study, cells: &[Cell]) -> Result<()> {
+    write_csv(path, |out| summary(out, study, cells))
+}
+
+fn write_csv(path: &Path, fill: impl FnOnce(&mut Csv) -> Result<()>) -> Result<()> {
+    files::write_with(path, |out| {
+        let mut out = csv::Writer::from_writer(out);
+        fill(&mut out)?;
+        Ok(out.flush()?)
+    })
 }
 
 fn table(study: &Study, cells: &[Cell]) -> Table {
@@ -90,7 +96,7 @@ fn summary(out: &mut Csv, study: &Study, cells: &[Cell]) -> Result<()> {
         "scenario,method,alpha,fdr,fdr_se,power,power_se,discoveries,discoveries_se,reps,refused";
     let varied = varied(study);
     out.write_record(header.split(',').chain(varied.iter().copied()))?;
-    for cell in cells {
+    for cell in cells.iter().filter(|cell| cell.applies()) {
         for (level, alpha) in study.levels.iter().enumerate() {
             let (mut row, summary) = (labels(cell), cell.summary(level));
             row.push(alpha.to_string());
@@ -103,7 +109,7 @@ fn summary(out: &mut Csv, study: &Study, cells: &[Cell]) -> Result<()> {
     Ok(())
 }
 
-fn pi0(out: &mut Csv, _: &Study, cells: &[Cell]) -> Result<()> {
+fn pi0(out: &mut Csv, cells: &[Cell]) -> Result<()> {
     let header = "scenario,method,pi0,bias,bias_se,rmse,rmse_se,coverage,coverage_se,\
                   upper_coverage,upper_coverage_se,reps";
     out.write_record(header.split(','))?;

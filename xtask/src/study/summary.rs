@@ -21,6 +21,11 @@ impl Mean {
     pub fn exceeds(self, limit: f64) -> bool {
         self.value > limit + 3.0 * self.se
     }
+
+    /// Whether it is more than three standard errors below `limit`.
+    pub fn falls_short(self, limit: f64) -> bool {
+        self.value < limit - 3.0 * self.se
+    }
 }
 
 /// A method's performance at one level. A refusal counts as no discoveries.
@@ -83,7 +88,7 @@ impl Cell<'_> {
 
     /// Whether the method answered at least once.
     pub fn applies(&self) -> bool {
-        self.refusals().count() < self.records.len()
+        self.records.iter().any(|record| record.refused.is_none())
     }
 }
 

@@ -1,0 +1,229 @@
+//! What the validation page simulates.
+
+use anyhow::Result;
+use mt_sim::{Design, Regime};
+
+use crate::methods::{self, EXTENSIONS, Method};
+use crate::study::{Arm, Study};
+
+pub const LEVELS: [f64; 4] = [0.01, 0.05, 0.1, 0.2];
+const REPS: usize = 1000;
+const HARD_REPS: usize = 2000;
+const SLOW_REPS: usize = 200;
+
+const DEFAULTS: &[&str] = &["bh", "storey", "bky", "adapt", "oracle"];
+
+const PUBLISHED: &[&str] = &[
+    "region-centre",
+    "region-corner",
+    "region-ellipse",
+    "hundred-covariates",
+    "logistic",
+    "logistic:null=point",
+    "logistic:null=interval",
+    "korthauer-sine",
+    "korthauer-cosine",
+    "korthauer-cubic",
+    "korthauer-step",
+    "korthauer-sine:covariate=useless",
+    "korthauer-sine:n=100",
+    "korthauer-sine:n=1000",
+    "korthauer-sine:test=t5",
+    "korthauer-sine:test=t11",
+    "korthauer-sine:test=chi-square",
+];
+
+/// Each runs with an informative covariate and with a useless one.
+const HARD: &[&str] = &[
+    "very-sparse",
+    "sparse",
+    "dense",
+    "tiny",
+    "half-signal",
+    "inside-null",
+    "fisher",
+    "rank-sum",
+    "permutation-99",
+    "permutation-999",
+];
+
+/// With no signal every covariate is useless.
+const HARD_NULL: &[&str] = &["all-null", "all-null:n=50"];
+
+/// Settings worth a row beside the scenarios' defaults.
+const VARIANTS: &[&str] = &[
+    "fisher:covariate=depth",
+    "fisher:share=0",
+    "rank-sum:levels=3",
+    "permutation-99:share=0",
+    "pile-at-one:covariate=useless:ones=0.6",
+];
+
+const DEPENDENT: &[&str] = &[
+    "block-correlated",
+    "block-correlated:block=100:rho=0.8",
+    "block-correlated:share=0",
+    "block-correlated:covariate=position",
+    "block-correlated:covariate=position:block=100:rho=0.8",
+    "block-correlated:share=0:covariate=position",
+    "autocorrelated",
+    "autocorrelated:covariate=position",
+];
+
+/// Where every method meets dependence: long one-sided blocks upset estimates of pi0, and position
+/// as the covariate upsets learners.
+const DEPENDENT_FOR_ALL: &[&str] =
+    &["block-correlated:n=2000:sides=one:block=100", "block-correlated:n=2000:covariate=position"];
+
+const FOR_MASKS: &[&str] =
+    &["all-null", "very-sparse", "tiny", "dense", "inside-null", "fisher", "pile-at-one"];
+
+const FOR_LEARNERS: &[&str] =
+    &["all-null:n=500", "dense:n=1000", "fisher:n=1000:covariate=depth", "interaction:n=2000"];
+
+const FOR_PI0: &[&str] = &["all-null", "sparse", "dense", "weak", "inside-null", "fisher"];
+
+/// A design, a method, and its power at 0.05, 0.1 and 0.2 as other programs give it.
+pub type Reference = (&'static str, &'static str, [Option<f64>; 3]);
+
+pub const REFERENCES: &[Reference] = &[
+    ("region-centre", "bh", [None, Some(0.140), None]),
+    ("region-corner", "bh", [None, Some(0.142), None]),
+    ("region-ellipse", "bh", [None, Some(0.221), None]),
+    ("hundred-covariates", "bh", [Some(0.079), Some(0.120), Some(0.183)]),
+];
+
+/// The arms behind each part of the page.
+#[derive(Default)]
+pub struct Plan {
+    pub published: Vec<Arm>,
+    pub continuous: Vec<Arm>,
+    pub discrete: Vec<Arm>,
+    pub masks: Vec<Arm>,
+    pub learners: Vec<Arm>,
+    pub references: Vec<Arm>,
+    pub pi0: Vec<Arm>,
+    pub extensions: Vec<Arm>,
+    pub dependent: Vec<Arm>,
+    pub dependent_for_all: Vec<Arm>,
+}
+
+type Methods = Vec<(&'static Method, usize)>;
+
+fn each(patterns: &[impl AsRef<str>], reps: usize) -> Result<Methods> {
+    Ok(methods::select(patterns)?.into_iter().map(|method| (method, reps)).collect())
+}
+
+fn arms(designs: &[impl AsRef<str>], methods: &Methods) -> Result<Vec<Arm>> {
+    let arm = |text: &str| Ok(Arm { design: mt_sim::design(text)?, methods: methods.clone() });
+    designs.iter().map(|text| arm(text.as_ref())).collect()
+}
+
+impl Plan {
+    pub fn new() -> Result<Self> {
+        let defaults = each(DEFAULTS, REPS)?;
+        let masks = each(&["adapt", "adapt-classic-mask", "adapt-gmm-mask"], REPS)?;
+        let learners = each(&methods::other_learners(), SLOW_REPS)?;
+        let plug_ins = each(&["adaptive-*"], REPS)?;
+        let everything = [
+            each(&["bh", "by", "storey", "bky"], REPS)?,
+            plug_ins.clone(),
+            masks.clone(),
+            learners.clone(),
+        ];
+        let mut plan = Self {
+            published: arms(PUBLISHED, &defaults)?,
+            masks: arms(FOR_MASKS, &[each(&["bh"], REPS)?, masks].concat())?,
+            learners: arms(FOR_LEARNERS, &[each(&["bh", "adapt"], REPS)?, learners].concat())?,
+            pi0: arms(FOR_PI0, &plug_ins)?,
+            dependent: arms(DEPENDENT, &defaults)?,
+            dependent_for_all: arms(DEPENDENT_FOR_ALL, &everything.concat())?,
+            ..Self::default()
+        };
+        for &(design, method, _) in REFERENCES {
+            let reps = if method == "bh" { REPS } else { SLOW_REPS };
+            plan.references.extend(arms(&[design], &each(&[method], reps)?)?);
+        }
+        for &(design, reps, methods) in EXTENSIONS.iter().copied().flatten() {
+            plan.extensions.extend(arms(&[design], &each(methods, reps)?)?);
+        }
+
+        let paired =
+            HARD.iter().flat_map(|name| [name.to_string(), format!("{name}:covariate=useless")]);
+        let hard: Vec<String> =
+            HARD_NULL.iter().map(|name| name.to_string()).chain(paired).collect();
+        plan.file(arms(&hard, &each(DEFAULTS, HARD_REPS)?)?);
+        plan.file(arms(&plan.unlisted(), &defaults)?);
+        plan.file(arms(VARIANTS, &defaults)?);
+        Ok(plan)
+    }
+
+    /// The scenarios with no row yet, so that a new one reaches the page by itself.
+    fn unlisted(&self) -> Vec<&'static str> {
+        let rows =
+            [&self.published, &self.continuous, &self.discrete, &self.dependent, &self.extensions];
+        let listed =
+            |name: &&str| rows.into_iter().flatten().any(|arm| arm.design.scenario().name == *name);
+        mt_sim::scenarios().map(|scenario| scenario.name).filter(|name| !listed(name)).collect()
+    }
+
+    fn file(&mut self, arms: Vec<Arm>) {
+        for arm in arms {
+            match arm.design.scenario().regime {
+                Regime::Guaranteed => self.continuous.push(arm),
+                Regime::Discrete => self.discrete.push(arm),
+                Regime::Dependent => self.dependent.push(arm),
+            }
+        }
+    }
+
+    /// Each design once, with BH and every method that some part of the page wants for it.
+    pub fn study(&self) -> Result<Study> {
+        let parts = [
+            &self.published,
+            &self.continuous,
+            &self.discrete,
+            &self.dependent,
+            &self.masks,
+            &self.pi0,
+            &self.dependent_for_all,
+            &self.extensions,
+            &self.learners,
+            &self.references,
+        ];
+        let mut arms: Vec<Arm> = Vec::new();
+        for Arm { design, methods } in parts.into_iter().flatten() {
+            let at = arms.iter().position(|arm| arm.design == *design).unwrap_or(arms.len());
+            if at == arms.len() {
+                arms.push(Arm { design: Design::clone(design), methods: each(&["bh"], REPS)? });
+            }
+            for &(method, reps) in methods {
+                match arms[at].methods.iter_mut().find(|(known, _)| known.name == method.name) {
+                    Some((_, most)) => *most = reps.max(*most),
+                    None => arms[at].methods.push((method, reps)),
+                }
+            }
+        }
+        Ok(Study { seed: 0, levels: LEVELS.into(), arms })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_scenario_and_every_default_gets_a_thousand_replicates() {
+        let study = Plan::new().unwrap().study().unwrap();
+        let runs = |arm: &Arm, accept: &dyn Fn(&Method) -> bool| {
+            arm.methods.iter().any(|&(method, reps)| accept(method) && reps >= 1000)
+        };
+        for name in mt_sim::scenarios().map(|scenario| scenario.name) {
+            let mut own = study.arms.iter().filter(|arm| arm.design.scenario().name == name);
+            assert!(own.any(|arm| runs(arm, &|method| method.name != "bh")), "{name}");
+        }
+        for name in methods::all().iter().filter(|m| m.guaranteed).map(|method| &method.name) {
+            assert!(study.arms.iter().any(|arm| runs(arm, &|m| m.name == *name)), "{name}");
+        }
+    }
+}
