@@ -9,6 +9,7 @@ mod guarantee;
 mod hash;
 mod learner_choice;
 pub mod learners;
+pub mod models;
 mod monotone;
 mod rule;
 mod session;

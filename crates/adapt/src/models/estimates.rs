@@ -1,0 +1,207 @@
+//! Normal estimates with standard errors, and the null hypotheses tested with them.
+
+use mt_core::normal::{density, upper_quantile, upper_tail};
+
+use super::GaussianMixture;
+use crate::{Adapt, Covariates, Fit, PValues};
+
+/// A null hypothesis about the mean `theta` of an estimate.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Null {
+    /// `theta <= 0`.
+    OneSided,
+    /// `theta = 0`.
+    Point,
+    /// `|theta| <= d`, on the scale of the estimates.
+    Interval(f64),
+}
+
+impl Null {
+    /// The p-value of an estimate with standard error `se`.
+    ///
+    /// ```
+    /// use adapt::models::Null;
+    ///
+    /// // P(|Z| > 3) for Z ~ N(1, 1) is pnorm(-2) + pnorm(-4).
+    /// assert!((Null::Interval(2.0).p_value(6.0, 2.0) / 0.022_781_803_19 - 1.0).abs() < 1e-9);
+    /// ```
+    pub fn p_value(self, estimate: f64, se: f64) -> f64 {
+        let z = estimate / se;
+        match self {
+            Self::OneSided => upper_tail(z),
+            _ => (upper_tail(z.abs() - self.edge() / se) + upper_tail(z.abs() + self.edge() / se))
+                .clamp(0.0, 1.0),
+        }
+    }
+
+    /// The largest null effect.
+    pub(super) fn edge(self) -> f64 {
+        if let Self::Interval(d) = self { d } else { 0.0 }
+    }
+
+    /// The z-value with this p-value, not negative for a two-sided test, and `|dp/dz|` there.
+    pub(super) fn invert(self, p: f64, se: f64) -> (f64, f64) {
+        let (p, d) = (p.clamp(1e-38, 1.0 - 1e-7), self.edge() / se);
+        if self == Self::OneSided {
+            let z = upper_quantile(p);
+            return (z, density(z));
+        }
+        let slope = |z: f64| density(z - d) + density(z + d);
+        let mut z = upper_quantile(0.5 * p);
+        if d > 0.0 {
+            // Either tail alone gives a lower bound, from which Newton's method needs few steps.
+            z = z.max(d + upper_quantile(p));
+            for _ in 0..8 {
+                let tails = upper_tail(z - d) + upper_tail(z + d);
+                let step = (tails / p).ln() * tails / slope(z);
+                z += step;
+                if step.abs() < 1e-4 {
+                    break;
+                }
+            }
+        }
+        (z, slope(z))
+    }
+}
+
+/// Why estimates cannot be tested.
+#[derive(Debug, Clone, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+pub enum EstimatesError {
+    /// A standard error is zero, negative or infinite.
+    #[error(
+        "the standard error at index {row} is {value}: give a positive number, or NaN to skip the row"
+    )]
+    StandardError {
+        /// Its index.
+        row: usize,
+        /// The value.
+        value: f64,
+    },
+    /// The half-width of an interval null is negative or not finite.
+    #[error("the null interval has half-width {0}: give a finite number of at least 0")]
+    Interval(f64),
+    /// The run itself was refused.
+    #[error(transparent)]
+    Run(#[from] crate::Error),
+}
+
+/// Estimates `z ~ N(theta, se^2)`, each tested against the same null. NaN marks a row to skip.
+#[derive(Debug, Clone, Copy)]
+pub struct Estimates<'a> {
+    values: &'a [f64],
+    standard_errors: Option<&'a [f64]>,
+    null: Null,
+}
+
+impl<'a> Estimates<'a> {
+    /// Estimates whose standard error is 1.
+    pub fn new(values: &'a [f64], null: Null) -> Self {
+        Self { values, standard_errors: None, null }
+    }
+
+    /// Sets a standard error for each estimate. They must be known apart from the estimates.
+    #[must_use]
+    pub fn standard_errors(self, standard_errors: &'a [f64]) -> Self {
+        Self { standard_errors: Some(standard_errors), ..self }
+    }
+
+    /// The p-value of each estimate.
+    ///
+    /// # Errors
+    /// If a standard error or the null interval is invalid, or the lengths differ.
+    pub fn p_values(&self) -> Result<PValues<'static>, EstimatesError> {
+        if !(0.0..f64::INFINITY).contains(&self.null.edge()) {
+            return Err(EstimatesError::Interval(self.null.edge()));
+        }
+        if let Some(errors) = self.standard_errors {
+            crate::Error::check_length(
+                "the list of standard errors",
+                errors.len(),
+                self.values.len(),
+            )?;
+            if let Some(row) = errors.iter().position(|&se| se <= 0.0 || se.is_infinite()) {
+                return Err(EstimatesError::StandardError { row, value: errors[row] });
+            }
+        }
+        let se = |row: usize| self.standard_errors.map_or(1.0, |errors| errors[row]);
+        let p = self.values.iter().enumerate().map(|(row, &z)| self.null.p_value(z, se(row)));
+        Ok(PValues::new(p.collect::<Vec<f64>>()).map_err(crate::Error::from)?)
+    }
+
+    /// The signs, where they are fair coins under the null: never for an interval null, whose
+    /// boundary favours one side, nor if rounding has left many estimates at zero.
+    fn signs(&self) -> Option<Vec<bool>> {
+        let zeros = self.values.iter().filter(|&&z| z == 0.0).count();
+        let fair = self.null == Null::Point && zeros <= self.values.len() / 500;
+        fair.then(|| self.values.iter().map(|z| z.is_sign_positive()).collect())
+    }
+}
+
+impl Adapt {
+    /// Tests estimates with the [`GaussianMixture`] model, whatever learner is set.
+    ///
+    /// Standard errors that vary join the covariates, as "standard error".
+    ///
+    /// ```
+    /// use adapt::models::{Estimates, Null};
+    /// use adapt::{Adapt, Covariates};
+    ///
+    /// // Every tenth effect is far outside [-1, 1], and the others are on its edge.
+    /// let noise = |i: usize| mt_core::normal::upper_quantile((0.1 + i as f64 * 0.618_034).fract());
+    /// let z: Vec<f64> = (0..1000).map(|i| noise(i) + if i % 10 == 0 { -7.0 } else { 1.0 }).collect();
+    /// let fit = Adapt::new().run_estimates(Estimates::new(&z, Null::Interval(1.0)), &Covariates::new())?;
+    /// assert!((100..115).contains(&fit.count(0.05)));
+    /// # Ok::<(), adapt::models::EstimatesError>(())
+    /// ```
+    ///
+    /// # Errors
+    /// Those of [`Estimates::p_values`] and [`start`](Self::start).
+    pub fn run_estimates(
+        &self,
+        estimates: Estimates,
+        x: &Covariates,
+    ) -> Result<Fit, EstimatesError> {
+        const NAME: &str = "standard error";
+        let p = estimates.p_values()?;
+        let (mut x, mut rule) = (x.clone(), GaussianMixture::new(estimates.null));
+        if let Some(errors) = estimates.standard_errors {
+            let mut tested = errors.iter().zip(p.iter()).filter_map(|(&se, p)| p.and(Some(se)));
+            let first = tested.next().unwrap_or(1.0);
+            if tested.any(|se| se != first) {
+                (x, rule) = (x.numeric(NAME, errors), rule.standard_errors(NAME));
+            } else if let Null::Interval(d) = estimates.null {
+                rule = GaussianMixture::new(Null::Interval(d / first));
+            }
+        }
+        let session = match estimates.signs() {
+            Some(signs) => self.start_signed(&p, &signs, &x)?,
+            None => self.start(&p, &x)?,
+        };
+        Ok(session.finish(&mut rule))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use approx::assert_relative_eq;
+
+    use super::Null;
+
+    #[test]
+    fn inverting_a_p_value_gives_the_z_value_and_the_slope() {
+        let intervals = [0.01, 0.5, 2.0, 40.0].map(Null::Interval);
+        for null in [Null::OneSided, Null::Point].into_iter().chain(intervals) {
+            for p in [1e-30, 1e-5, 0.03, 0.5, 0.97, 0.9999] {
+                let (z, slope) = null.invert(p, 0.5);
+                let at = |z: f64| null.p_value(0.5 * z, 0.5);
+                assert_relative_eq!(at(z), p, max_relative = 1e-6);
+                assert_relative_eq!(
+                    slope,
+                    (at(z - 1e-5) - at(z + 1e-5)) / 2e-5,
+                    max_relative = 1e-4
+                );
+            }
+        }
+    }
+}

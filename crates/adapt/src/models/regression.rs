@@ -1,0 +1,133 @@
+use std::fmt;
+
+use ndarray::ArrayView2;
+
+use super::Features;
+use crate::RuleError;
+use crate::learners::Loss;
+
+/// One M-step: estimate the mean of `y` from `x`.
+#[derive(Debug, Clone, Copy)]
+#[non_exhaustive]
+pub struct Problem<'a> {
+    /// The [`Features`] of each row. They are the same in every problem that one regressor is given.
+    pub x: ArrayView2<'a, f64>,
+    /// The targets.
+    pub y: &'a [f64],
+    /// Positive weights.
+    pub weights: &'a [f64],
+    /// [`Loss::Logistic`] if the targets are probabilities, [`Loss::Gamma`] if they are positive.
+    /// Least squares estimates the same mean, so a regressor may ignore this.
+    pub loss: Loss,
+    /// The variance of the loss's gradient over its curvature. Posterior means vary less than the
+    /// draws they stand for, so this is often well below 1, and tuning should allow for it.
+    pub dispersion: f64,
+    /// The columns of `x` that hold level codes, under [`Features::Codes`].
+    pub categorical: &'a [usize],
+}
+
+/// Anything that estimates a conditional mean from weighted rows.
+///
+/// A working model makes one for each of its parameters and fits it many times, so it may start
+/// from its last solution. One that cannot take weights should [`resample`](crate::learners::resample).
+pub trait Regressor: Send {
+    /// Fits the problem.
+    ///
+    /// # Errors
+    /// Any. The run reports it and goes on with the default model.
+    fn fit(&mut self, problem: &Problem) -> Result<(), RuleError>;
+
+    /// The fitted mean at each row of `x`. A mean outside the targets' range is clipped.
+    ///
+    /// # Errors
+    /// Any, as for [`fit`](Self::fit).
+    fn predict(&self, x: ArrayView2<f64>) -> Result<Vec<f64>, RuleError>;
+}
+
+/// How a working model's parameters depend on the covariates: a [`Regressor`] and what it is given.
+pub struct Regression {
+    pub(super) name: String,
+    pub(super) make: Box<dyn Fn() -> Box<dyn Regressor> + Send>,
+    pub(super) features: Features,
+    pub(super) em_steps: usize,
+    pub(super) rows: usize,
+    /// Whether rows with equal features may be merged into their total weight and mean target.
+    pub(super) merges: bool,
+}
+
+impl Regression {
+    /// Your own regressor, on [`Features::Ranks`]. `make` gives a fresh one, and `name` appears in messages.
+    pub fn new<R: Regressor + 'static>(
+        name: impl Into<String>,
+        make: impl Fn() -> R + Send + 'static,
+    ) -> Self {
+        Self {
+            name: name.into(),
+            make: Box::new(move || Box::new(make())),
+            features: Features::Ranks,
+            em_steps: 2,
+            rows: 20_000,
+            merges: false,
+        }
+    }
+
+    /// Sets how the covariates become columns.
+    #[must_use]
+    pub fn features(self, features: Features) -> Self {
+        Self { features, ..self }
+    }
+
+    /// Sets the EM steps in a refit, at least 1. The first fit takes twice as many. Each step feeds
+    /// the regressor its own predictions, so one that overfits does best with few.
+    #[must_use]
+    pub fn em_steps(self, em_steps: usize) -> Self {
+        Self { em_steps: em_steps.max(1), ..self }
+    }
+
+    /// Sets about the most rows to fit to, at least 100. Beyond that, the rows with the smallest
+    /// masked values are kept, with a weighted sample of the rest.
+    #[must_use]
+    pub fn max_rows(self, rows: usize) -> Self {
+        Self { rows: rows.max(100), ..self }
+    }
+}
+
+impl fmt::Debug for Regression {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut fields = f.debug_struct("Regression");
+        fields.field("name", &self.name).field("features", &self.features).finish_non_exhaustive()
+    }
+}
+
+/// The weighted mean, whatever the features.
+#[derive(Default)]
+pub(super) struct Constant(f64);
+
+impl Regressor for Constant {
+    fn fit(&mut self, problem: &Problem) -> Result<(), RuleError> {
+        self.0 = problem.mean();
+        Ok(())
+    }
+
+    fn predict(&self, x: ArrayView2<f64>) -> Result<Vec<f64>, RuleError> {
+        Ok(vec![self.0; x.nrows()])
+    }
+}
+
+impl Problem<'_> {
+    /// The weighted mean of the targets.
+    pub(super) fn mean(&self) -> f64 {
+        self.y.iter().zip(self.weights).map(|(y, w)| y * w).sum::<f64>() / self.total()
+    }
+
+    /// The sum of the weights.
+    pub(super) fn total(&self) -> f64 {
+        self.weights.iter().sum()
+    }
+
+    /// The expected curvature of the loss for one unit of weight, under the constant model.
+    pub(super) fn curvature(&self) -> f64 {
+        let mean = self.mean();
+        self.loss.derivatives(mean, self.loss.link(mean)).1
+    }
+}

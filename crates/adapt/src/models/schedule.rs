@@ -1,0 +1,72 @@
+//! When a working model is refitted.
+
+use std::sync::Arc;
+
+use crate::{Ranking, RuleError, Surface, View};
+
+/// The EM of a working model on one run.
+pub(super) trait Em {
+    /// Takes some steps on the view as it is now.
+    fn refit(&mut self, view: &View, steps: usize) -> Result<Arc<dyn Surface>, RuleError>;
+}
+
+struct Fitted<E> {
+    run: Arc<()>,
+    em: E,
+    surface: Arc<dyn Surface>,
+    /// The rows that were hidden at the last fit.
+    hidden: usize,
+}
+
+/// Keeps a model in step with a run. It starts afresh on another run, or after a failure.
+pub(super) struct Schedule<E>(Option<Fitted<E>>);
+
+impl<E: Em> Schedule<E> {
+    pub fn new() -> Self {
+        Self(None)
+    }
+
+    pub fn em(&self) -> Option<&E> {
+        self.0.as_ref().map(|fitted| &fitted.em)
+    }
+
+    /// Fits with `steps[0]` EM steps, or refits with `steps[1]` if `due` says so of the number of
+    /// rows hidden at the last fit. With every row revealed it always does.
+    pub fn update(
+        &mut self,
+        view: &View,
+        steps: [usize; 2],
+        due: impl FnOnce(usize) -> bool,
+        start: impl FnOnce() -> Result<E, RuleError>,
+    ) -> Result<Ranking, RuleError> {
+        let hidden = view.hidden().len();
+        let fitted = match self.0.take().filter(|last| Arc::ptr_eq(&last.run, view.identity())) {
+            Some(mut last) if hidden == 0 || due(last.hidden) => {
+                Fitted { surface: last.em.refit(view, steps[1])?, hidden, ..last }
+            }
+            Some(last) => last,
+            None => {
+                let mut em = start()?;
+                let surface = em.refit(view, steps[0])?;
+                Fitted { run: view.identity().clone(), em, surface, hidden }
+            }
+        };
+        Ok(Ranking::Surface(self.0.insert(fitted).surface.clone()))
+    }
+
+    /// Refits once a quarter of the hidden rows are gone, until too few are left to move the fit.
+    pub fn follow(
+        &mut self,
+        view: &View,
+        steps: usize,
+        start: impl FnOnce() -> Result<E, RuleError>,
+    ) -> Result<Ranking, RuleError> {
+        let due = |then: usize| 4 * view.hidden().len() <= 3 * then && 20 * then > view.len();
+        self.update(view, [2 * steps, steps], due, start)
+    }
+}
+
+/// The batch that goes with [`Schedule::follow`]: two fifths of the hidden rows.
+pub(super) fn batch(view: &View) -> usize {
+    (2 * view.hidden().len()).div_ceil(5)
+}
