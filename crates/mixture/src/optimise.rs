@@ -12,6 +12,7 @@ const MOST_EVALUATIONS: u32 = 400;
 /// The gradient's length at which the search ends.
 const FLAT: f64 = 1e-9;
 /// The length at which a search that ended for lack of precision has still found the minimum.
+/// It grows with the root of the value, whose rounding hides small gains.
 const NEARLY_FLAT: f64 = 1e-6;
 
 /// Why an iterative fit ended.
@@ -99,7 +100,9 @@ pub(crate) fn quasi_newton(
     // However the search ended, the gradient at the best point says whether it succeeded.
     drop(search());
     let best = objective.best.get();
-    let stop = if best.gradient[0].hypot(best.gradient[1]) <= NEARLY_FLAT {
+    let stop = if best.gradient[0].hypot(best.gradient[1])
+        <= NEARLY_FLAT * best.value.abs().max(1.0).sqrt()
+    {
         Stop::Converged
     } else if objective.evaluations.get() > 2 * MOST_EVALUATIONS {
         Stop::IterationLimit

@@ -130,6 +130,11 @@ impl Comparison {
 impl fmt::Display for Reason {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self {
+            Self::UnevenNulls(finding @ Finding::Discrete { .. }) => write!(
+                f,
+                "{finding}. All three assume smooth nulls: null-only depends on where the ties \
+                 fall, and Patra-Sen counts their steps as signal"
+            ),
             Self::UnevenNulls(finding) => write!(
                 f,
                 "{finding}. Null-only counts that surplus as nulls, which raises its estimate; \

@@ -95,10 +95,10 @@ fn z_of(p: f64) -> f64 {
 
 fn from_z(efron: Efron, z: &[f64]) -> Result<LocalFdr, mixture::Error> {
     let fit = efron.fit(z)?;
-    let too_wide = efron == Efron::Theoretical && fit.uncapped_pi0() > TOO_MANY_NULLS;
+    let misfit = efron == Efron::Theoretical && fit.uncapped_pi0() > TOO_MANY_NULLS;
     let notes = [
         (fit.misfit() > POOR_FIT).then_some(Note::DensityMisfit(fit.misfit())),
-        too_wide.then_some(Note::NullTooWide(fit.uncapped_pi0())),
+        misfit.then_some(Note::NullMisfit(fit.uncapped_pi0())),
     ];
     Ok(LocalFdr {
         values: z.par_iter().map(|&z| fit.lfdr(z)).collect(),

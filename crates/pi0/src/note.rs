@@ -35,8 +35,8 @@ pub enum Note {
     NoSmoothDensity(mixture::Error),
     /// The spline misses the z-values' histogram: chi-square over its degrees of freedom.
     DensityMisfit(f64),
-    /// The null is too wide for the centre of the z-values: it would make up this share of them.
-    NullTooWide(f64),
+    /// N(0, 1) does not fit the centre of the z-values: it would make up this share of them.
+    NullMisfit(f64),
 }
 
 impl fmt::Display for Note {
@@ -102,10 +102,10 @@ impl fmt::Display for Note {
                 "the smooth density misses the z-values' histogram (chi-square is {misfit:.1} \
                  times its degrees of freedom), so the local fdr is rough"
             ),
-            Self::NullTooWide(share) => write!(
+            Self::NullMisfit(share) => write!(
                 f,
-                "the centre of the z-values holds {share:.2} times what this null allows, \
-                 so the local fdr is too high: consider the empirical null"
+                "N(0, 1) does not fit the centre of the z-values (pi0 would be {share:.2}), \
+                 so the local fdr is off: consider the empirical null"
             ),
         }
     }

@@ -104,7 +104,7 @@ impl Procedure {
             return Err(mt_core::Error::Total { total, tested }.into());
         }
         let partial = total > tested as u64;
-        let cut = if options.total.is_some() { None } else { p.check_complete().err() };
+        let cut = if partial { None } else { p.check_complete().err() };
         let plain = |q| Adjustment { q, pi0: None, notes: Vec::from_iter(cut.map(Note::CutOff)) };
         Ok(match (self, options.weights, cut) {
             (Self::BH, Some(_), _) if partial => return Err(Error::WeightsWithTotal),

@@ -1,5 +1,7 @@
 //! The likelihood of `f(p) = w + (1 - w) a p^(a - 1)`, in terms of `x = -ln p`.
 
+use std::f64::consts::LN_2;
+
 use mt_core::{PValues, Prob};
 
 use crate::quadrature::{Bin, PLACE_BITS};
@@ -86,13 +88,14 @@ impl Likelihood {
         let nodes = plain.nodes().map(|(p, count)| (-p.ln(), count)).chain(logs.nodes()).collect();
         let mut this = Self { nodes, n, zeros };
         if zeros > 0 {
-            this.nodes.push((this.largest().max(n.ln()) + std::f64::consts::LN_2, zeros as f64));
+            this.nodes.push((this.largest().max(n.ln()) + LN_2, zeros as f64));
         }
         this
     }
 
+    /// The largest `x`, but at least `ln 2`.
     pub(super) fn largest(&self) -> f64 {
-        self.nodes.iter().fold(0.0, |most, node| node.0.max(most))
+        self.nodes.iter().fold(LN_2, |most, node| node.0.max(most))
     }
 
     /// The best `a` when `w = 0`.

@@ -28,7 +28,7 @@ fn finds_a_shifted_wide_null_despite_outliers() {
     for (method, error) in [(Efron::MaximumLikelihood, 0.03), (Efron::CentralMatching, 0.1)] {
         let fit = method.fit(&z).unwrap();
         assert_relative_eq!(fit.null().mean, 0.3, epsilon = error);
-        assert_relative_eq!(fit.null().sd, 1.4, max_relative = 0.05);
+        assert_relative_eq!(fit.null().sd, 1.4, max_relative = error);
         assert_relative_eq!(fit.pi0(), 0.95, max_relative = 0.04);
         assert!(fit.lfdr(45.0) < 1e-100 && fit.lfdr(f64::INFINITY) == 0.0);
     }

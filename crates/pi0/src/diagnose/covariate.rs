@@ -15,8 +15,9 @@ const MIDDLE: usize = 3;
 const UPPER: usize = 5;
 /// Fewer tests than this in the upper classes cannot show whether the nulls differ.
 const LEAST_NULLS: u64 = 50;
-/// The share of the tests that strata with confined p-values must hold to condemn a covariate.
-const CONFINED: f64 = 0.25;
+/// The share of the middling p-values that must lie in strata without large ones to condemn a
+/// covariate: as a rule, and if large p-values are in surplus.
+const STARVED: (f64, f64) = (0.25, 0.85);
 
 /// One value for each row. NaN is missing, and missing values form a stratum of their own.
 #[derive(Debug, Clone, Copy)]
@@ -57,12 +58,9 @@ pub enum Independence {
         /// Their share of the tests.
         share: f64,
     },
-    /// Some strata keep their p-values within a middle range, as if the covariate had been computed
+    /// Middling and large p-values lie in different strata, as if the covariate had been computed
     /// from the test statistic.
-    Violated {
-        /// Their share of the tests.
-        share: f64,
-    },
+    Violated,
     /// There are too few large p-values or strata to tell.
     Unknown,
 }
@@ -137,24 +135,19 @@ fn independence(strata: &[Stratum], all: &Stratum) -> Independence {
     let uneven = |stratum: &Stratum| {
         (MIDDLE + 1..=top).any(|high| (MIDDLE..high).any(|low| rises(stratum, low, high, 1.3)))
     };
-    // A peak with next to nothing below it, and far less at the top.
-    let confined = |stratum: &Stratum| {
-        (MIDDLE..top).any(|peak| {
-            let below = (stratum.counts[..peak - 1].iter().sum(), CLASSES[peak - 2]);
-            let falls = denser(stratum.class(peak), 5.0, stratum.class(top));
-            let starts = denser(stratum.class(peak), 3.0, below)
-                || denser(stratum.class(peak), 3.0, stratum.class(peak - 1));
-            falls && starts
-        })
+    let share = |test: &dyn Fn(&Stratum) -> bool, size: &dyn Fn(&Stratum) -> u64| {
+        strata.iter().filter(|&s| test(s)).map(size).sum::<u64>() as f64 / size(all).max(1) as f64
     };
-    let share = |test: &dyn Fn(&Stratum) -> bool| {
-        let tested: u64 = strata.iter().filter(|&s| test(s)).map(Stratum::tested).sum();
-        tested as f64 / all.tested() as f64
-    };
-    match (share(&confined), share(&uneven)) {
-        (_, 0.0) => Independence::Plausible,
-        (share, _) if share >= CONFINED => Independence::Violated { share },
-        (_, share) => Independence::Uneven { share },
+    // A covariate that knows the statistic takes the largest p-values from the strata that hold
+    // the middling ones, and gathers them elsewhere. One-sided tests whose effect changes sign
+    // along a fair covariate do too, but they have a surplus of large p-values in all.
+    let middle = |s: &Stratum| (s.counts[MIDDLE + 1] + s.counts[MIDDLE + 2], 0.4);
+    let starved = share(&|s| denser(middle(s), 4.0, s.class(top)), &|s| middle(s).0);
+    let enough = if denser(all.class(top), 1.5, middle(all)) { STARVED.1 } else { STARVED.0 };
+    match share(&uneven, &Stratum::tested) {
+        0.0 => Independence::Plausible,
+        _ if starved >= enough => Independence::Violated,
+        share => Independence::Uneven { share },
     }
 }
 
@@ -176,14 +169,14 @@ impl Independence {
         match self {
             Self::Plausible => "plausible",
             Self::Uneven { .. } => "uneven",
-            Self::Violated { .. } => "violated",
+            Self::Violated => "violated",
             Self::Unknown => "unknown",
         }
     }
 
     /// Whether using the covariate may cost FDR control.
     pub fn threatens_fdr(&self) -> bool {
-        matches!(self, Self::Violated { .. })
+        matches!(self, Self::Violated)
     }
 }
 
@@ -215,14 +208,13 @@ impl fmt::Display for Independence {
             Self::Uneven { share } => write!(
                 f,
                 "the nulls are not uniform in strata that hold {:.0}% of the tests: those have a \
-                 surplus of larger p-values. That is usual with low counts, and costs power",
+                 surplus of larger p-values. That is usual with low counts, one-sided or \
+                 correlated tests",
                 100.0 * share
             ),
-            Self::Violated { share } => write!(
-                f,
-                "the nulls depend on it: in strata that hold {:.0}% of the tests the p-values keep \
-                 to a narrow range. If it was computed from the test statistic, FDR is not controlled",
-                100.0 * share
+            Self::Violated => f.write_str(
+                "the nulls seem to depend on it: it separates middling p-values from large ones. \
+                 If it was computed from the test statistic, FDR is not controlled",
             ),
             Self::Unknown => {
                 f.write_str("there is too little to show whether the nulls are independent of it")

@@ -23,6 +23,8 @@ pub enum Cause {
     Conservative(Finding),
     /// The p-values look as they would if every hypothesis were null.
     NoSignal,
+    /// The list keeps only the smallest p-values, and none is small enough for the total.
+    NoneStandsOut,
 }
 
 /// Why nothing was discovered. It prints as sentences, the last without its full stop.
@@ -51,13 +53,14 @@ impl NoDiscoveries {
         let candidates: PValues = p.present().filter(|p| p.value() <= alpha).map(Some).collect();
         let by_bh = mt_core::Correction::Bh.out_of(total).adjust(&candidates);
         let by_bh = by_bh.map_or(0, |q| q.count(alpha));
-        let complete = total == p.tested() as u64;
+
         let conservative = shape.findings.iter().find(|finding| !finding.threatens_fdr());
         let cause = match conservative {
             _ if p.tested() == 0 => Cause::NoTests,
             _ if by_bh > 0 => Cause::StricterThanBh(by_bh),
             _ if ties >= FLOOR && smallest.value() <= alpha => Cause::Floor(ties),
-            _ if complete && shape.shows_signal() => Cause::WeakSignal,
+            _ if total > p.tested() as u64 => Cause::NoneStandsOut,
+            _ if shape.shows_signal() => Cause::WeakSignal,
             Some(&finding) => Cause::Conservative(finding),
             None => Cause::NoSignal,
         };
@@ -89,6 +92,7 @@ impl fmt::Display for NoDiscoveries {
             Cause::Conservative(finding) => {
                 write!(f, "there is no surplus of small p-values, and {finding}")
             }
+            Cause::NoneStandsOut => f.write_str("no p-value is small enough for this many tests"),
             Cause::NoSignal => {
                 f.write_str("the p-values show no clear departure from what nulls alone would give")
             }

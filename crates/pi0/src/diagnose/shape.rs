@@ -7,7 +7,9 @@ use crate::{Error, Histogram};
 
 /// The share of the tests from which a pile at 1 is worth naming, and from which ties are.
 const PILE: f64 = 0.01;
-const TIED: f64 = 0.05;
+const TIED: f64 = 0.1;
+/// From this share up, ties explain any bump in the histogram.
+const MOSTLY_TIED: f64 = 0.3;
 /// The ratio of heights from which a rise is worth naming.
 const RISE: f64 = 1.2;
 /// The standard deviation from which a null counts as too wide, and the shift as too large.
@@ -15,6 +17,8 @@ const WIDE: f64 = 1.1;
 const SHIFT: f64 = 0.25;
 /// Signal widens the tails more than the centre. Up to this ratio of the two, there is one normal.
 const SAME_WIDTH: f64 = 1.04;
+/// The quantile skewness up to which z-values count as symmetric.
+const SKEW: f64 = 0.08;
 /// Fewer tests than this cannot show the shape of their null.
 const LEAST_FOR_NULL: u64 = 500;
 /// z-values are counted in bins of this width, out to this many of them each way.
@@ -85,9 +89,8 @@ pub(crate) fn uneven_nulls(histogram: &Histogram) -> impl Iterator<Item = Findin
     let share = histogram.tied() as f64 / histogram.tested() as f64;
     let discrete = (histogram.tied() >= 10 && share >= TIED).then_some(Finding::Discrete { share });
     let pile = pile(histogram);
-    // Ties make bumps of their own, and a pile is one.
-    let rise = rise(histogram, if pile.is_some() { 9 } else { 10 }).filter(|_| discrete.is_none());
-    [pile, discrete, rise].into_iter().flatten()
+    let rise = rise(histogram, if pile.is_some() { 9 } else { 10 }).filter(|_| share < MOSTLY_TIED);
+    [pile, rise, discrete].into_iter().flatten()
 }
 
 fn pile(histogram: &Histogram) -> Option<Finding> {
@@ -126,7 +129,8 @@ fn null_of_p(histogram: &Histogram) -> Option<Finding> {
     let thinning =
         denser((histogram.between(0.6, 0.8), 0.2), 1.0 + SHIFT, (histogram.between(0.9, 1.0), 0.1));
     let size = |share: f64| upper_quantile(0.5 * histogram.quantile(1.0 - share));
-    shifted(&z, n).filter(|_| thinning).or_else(|| inflated(&size, n))
+    let resolved = histogram.between(1.0 / Histogram::BINS as f64, 1.0) as f64 / n;
+    shifted(&z, n).filter(|_| thinning).or_else(|| inflated(&size, resolved, n))
 }
 
 fn null_of_z(p: &PValues, z: &[f64]) -> Option<Finding> {
@@ -144,7 +148,9 @@ fn null_of_z(p: &PValues, z: &[f64]) -> Option<Finding> {
     let n = cumulative[2 * Z_BINS] as f64;
     let z = |share: f64| (place_of(&cumulative, share) - Z_BINS as f64) * Z_BIN;
     let size = |share: f64| 0.5 * (z(0.5 + 0.5 * share) - z(0.5 - 0.5 * share));
-    shifted(&z, n).or_else(|| inflated(&size, n))
+    // Signal on one side widens the whole too, but not evenly.
+    let symmetric = (z(0.95) + z(0.05) - 2.0 * z(0.5)).abs() < SKEW * (z(0.95) - z(0.05));
+    shifted(&z, n).or_else(|| inflated(&size, 1.0, n).filter(|_| symmetric))
 }
 
 /// From the quantile function of z. Signal on one side moves the median too, but leaves the far
@@ -156,14 +162,15 @@ fn shifted(z: &impl Fn(f64) -> f64, n: f64) -> Option<Finding> {
     (clear && far_side / median > 0.85).then_some(Finding::Shifted { median })
 }
 
-/// From the quantile function of the size of z.
-fn inflated(size: &impl Fn(f64) -> f64, n: f64) -> Option<Finding> {
+/// From the quantile function of the size of z, which is known up to the share `resolved`.
+fn inflated(size: &impl Fn(f64) -> f64, resolved: f64, n: f64) -> Option<Finding> {
     let width = |share: f64| size(share) / upper_quantile(0.5 - 0.5 * share);
     let sd = width(0.5);
     let clear = sd > WIDE.max(1.0 + CONVINCING * 1.17 / n.sqrt());
     // The tails may be wider by a small part of the excess: that is a little signal on top.
     let one_normal = [0.25, 0.75, 0.9, 0.95].into_iter().all(|share| {
-        (width(share) - sd).abs() < (SAME_WIDTH - 1.0) * sd + 0.1 * (sd - 1.0).min(0.5)
+        (width(resolved.min(share)) - sd).abs()
+            < (SAME_WIDTH - 1.0) * sd + 0.1 * (sd - 1.0).min(0.5)
     });
-    (clear && one_normal).then_some(Finding::Inflated { sd })
+    (clear && one_normal && resolved > 0.75).then_some(Finding::Inflated { sd })
 }

@@ -1,0 +1,137 @@
+use mt_core::Tail;
+use mt_core::normal::upper_quantile;
+use pi0::PValues;
+use pi0::diagnose::{
+    Cause, Covariate, Finding, Group, Independence, Information, NoDiscoveries, Shape,
+};
+use rand::Rng;
+
+use crate::{draw, family, grid, seeded};
+
+fn normal(n: u32, mean: f64, sd: f64) -> impl Iterator<Item = f64> {
+    grid(n).map(move |u| mean + sd * upper_quantile(u))
+}
+
+fn shape_of_z(z: impl Iterator<Item = f64>, tail: Tail) -> [Shape; 2] {
+    let z: Vec<f64> = z.collect();
+    let p = PValues::from_z(&z, tail);
+    [Shape::of(&p), Shape::with_z(&p, &z).unwrap()]
+}
+
+#[test]
+fn each_shape_is_named() {
+    let name = |p: Vec<f64>| Shape::of(&family(p)).name();
+    assert_eq!(name(vec![]), "fine");
+    assert_eq!(name(grid(1000).take(50).collect()), "cut-off");
+    assert_eq!(name(grid(950).chain([1.0; 50]).collect()), "pile-at-1");
+    assert_eq!(name(grid(5000).map(|u| (u * 100.0).ceil() / 100.0).collect()), "discrete");
+    let names = |z, tail| shape_of_z(z, tail).map(|shape| shape.name());
+    assert_eq!(names(normal(3000, 0.0, 0.75), Tail::TwoSided), ["conservative"; 2]);
+    assert_eq!(names(normal(3000, 0.6, 1.0), Tail::Upper), ["shifted"; 2]);
+    assert_eq!(names(normal(3000, -0.4, 1.0), Tail::TwoSided), ["fine", "shifted"]);
+}
+
+#[test]
+fn inflation_is_measured_beneath_sparse_signal() {
+    for truth in [1.15, 1.4, 2.0] {
+        let z = normal(20_000, 0.0, truth).chain(normal(100, 7.0, 1.0));
+        for shape in shape_of_z(z, Tail::TwoSided) {
+            let [Finding::Inflated { sd }] = shape.findings[..] else {
+                panic!("{:?}", shape.findings)
+            };
+            approx::assert_relative_eq!(sd, truth, max_relative = 0.02);
+        }
+    }
+}
+
+#[test]
+fn honest_p_values_seldom_raise_an_alarm() {
+    let mut rng = seeded(1);
+    let (mut runs, mut alarms) = (0, Vec::new());
+    for n in [5, 30, 200, 1000, 10_000] {
+        for (share, effect) in [(0.0, 0.0), (0.05, 2.0), (0.1, 3.0), (0.2, 2.5), (0.5, 3.0)] {
+            for tail in [Tail::Upper, Tail::TwoSided].repeat(6) {
+                let x: Vec<f64> = (0..n).map(|_| rng.r#gen()).collect();
+                let z = |x: &f64| {
+                    upper_quantile(rng.r#gen()) + effect * f64::from(rng.gen_bool(2.0 * share * x))
+                };
+                let z: Vec<f64> = x.iter().map(z).collect();
+                let check = Covariate::Numeric(&x).check(&PValues::from_z(&z, tail)).unwrap();
+                let mut raised: Vec<&str> =
+                    shape_of_z(z.into_iter(), tail).map(|shape| shape.name()).into();
+                raised.push(check.independence.name());
+                raised.extend((share == 0.0).then_some(check.information.name()));
+                raised.retain(|name| {
+                    !["fine", "plausible", "unknown", "no-sign", "too-few"].contains(name)
+                });
+                alarms.extend(raised.first().map(|&name| (name, n, share, tail)));
+                runs += 1;
+            }
+        }
+    }
+    assert!(alarms.len() * 50 <= runs, "{alarms:?}");
+}
+
+#[test]
+fn a_covariate_is_informative_through_its_levels_or_its_missing_values() {
+    let mut rng = seeded(1);
+    let p = family([draw(1000, 0.5, 0.2, &mut rng), draw(3000, 1.0, 1.0, &mut rng)].concat());
+    let column = |signal: f64, rest: fn(u32) -> f64| {
+        (0..4000).map(|row| if row < 1000 { signal } else { rest(row) }).collect::<Vec<_>>()
+    };
+    let skewed = column(f64::NEG_INFINITY, |row| f64::from(row % 700).exp());
+    let missing = column(f64::NAN, |_| 7.0);
+    let levels = column(2.0, |row| f64::from(3 + row % 2000));
+    for (covariate, groups) in [
+        (Covariate::Numeric(&skewed), 10),
+        (Covariate::Numeric(&missing), 2),
+        (Covariate::Categorical(&levels), 2),
+    ] {
+        let check = covariate.check(&p).unwrap();
+        assert!(matches!(check.information, Information::Informative { .. }));
+        assert_eq!(check.independence, Independence::Plausible);
+        assert_eq!(check.strata.iter().map(|stratum| stratum.tested()).sum::<u64>(), 4000);
+        assert_eq!(check.strata.len(), groups);
+    }
+    let strata = Covariate::Categorical(&levels).check(&p).unwrap().strata;
+    assert_eq!([strata[0].group, strata[1].group], [Group::Level(2), Group::RareLevels]);
+    let information = |x: &[f64]| Covariate::Numeric(x).check(&p).map(|check| check.information);
+    assert_eq!(information(&column(1.0, |_| 1.0)), Ok(Information::Constant));
+    assert_eq!(information(&draw(4000, 1.0, 1.0, &mut rng)), Ok(Information::NoSign));
+    assert!(information(&[1.0]).is_err());
+}
+
+#[test]
+fn a_covariate_made_from_the_statistic_is_told_from_low_counts() {
+    let mut rng = seeded(1);
+    let z: Vec<f64> = (0..5000).map(|_| upper_quantile(rng.r#gen())).collect();
+    let p = PValues::from_z(&z, Tail::TwoSided);
+    let fold_change: Vec<f64> = z.iter().map(|z| z * rng.gen_range(0.5..2.0)).collect();
+    for x in [&p.values()[..], &z, &fold_change] {
+        assert_eq!(Covariate::Numeric(x).check(&p).unwrap().independence, Independence::Violated);
+    }
+    // The lowest fifth of the covariate has a null that is too narrow.
+    let x: Vec<f64> = grid(5000).collect();
+    let z: Vec<f64> = z.iter().zip(&x).map(|(z, &x)| if x < 0.2 { 0.4 * z } else { *z }).collect();
+    let check = Covariate::Numeric(&x).check(&PValues::from_z(&z, Tail::TwoSided)).unwrap();
+    assert_eq!(check.independence, Independence::Uneven { share: 0.2 });
+}
+
+#[test]
+fn an_empty_result_is_explained() {
+    let explain = |p: Vec<f64>, total| {
+        let p = family(p);
+        NoDiscoveries::explain(&p, &Shape::of(&p), 0.05, total)
+    };
+    let cause = |p| explain(p, None).cause;
+    assert_eq!(cause(vec![f64::NAN]), Cause::NoTests);
+    assert_eq!(cause(grid(1000).collect()), Cause::NoSignal);
+    assert_eq!(cause(grid(1000).map(|u| u.powf(1.3)).collect()), Cause::WeakSignal);
+    assert_eq!(cause(grid(1000).chain([1e-5]).collect()), Cause::StricterThanBh(1));
+    let permutations = grid(1000).map(|u| (u * 100.0).ceil() / 100.0).chain([0.01; 50]);
+    assert_eq!(cause(permutations.collect()), Cause::Floor(60));
+    assert!(matches!(cause(grid(1000).map(f64::sqrt).collect()), Cause::Conservative(_)));
+    let hits = explain(vec![1e-5, 1e-4], Some(1_000_000));
+    assert_eq!(hits.cause, Cause::NoneStandsOut);
+    assert!(hits.to_string().ends_with("1.00e-5, and one alone would need 5.00e-8"), "{hits}");
+}
