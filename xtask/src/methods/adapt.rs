@@ -1,19 +1,38 @@
 //! AdaPT with each mask and learner.
 
+use adapt::models::{self, Estimates};
 use adapt::{Adapt, Covariates, Learner, Mask};
-use mt_sim::{Column, Sample, Values};
+use anyhow::{Context, Result};
+use mt_sim::{Column, Null, Sample, Statistics, Values};
 
 use super::Method;
 
 pub fn methods() -> Vec<Method> {
-    let with_mask = |mask| Learner::ALL.iter().map(move |&learner| method(mask, learner));
-    Mask::ALL.into_iter().flat_map(with_mask).collect()
+    let with_mask = |mask| learners().map(move |learner| method(mask, learner));
+    let mut methods: Vec<Method> = Mask::ALL.into_iter().flat_map(with_mask).collect();
+    methods.extend([
+        Method::q_values("adapt-2018", "AdaPT as Lei and Fithian published it.", |sample, seed| {
+            from_p_values(Adapt::published().seed(seed), sample)
+        }),
+        Method::q_values(
+            "adapt-z",
+            "AdaPT with the Gaussian mixture for z-values and their standard errors.",
+            from_estimates,
+        ),
+    ]);
+    methods
 }
 
-/// The names of the learners other than the default, each with the default mask.
+/// The 2018 rule comes with its own mask, so it is not crossed with the others.
+fn learners() -> impl Iterator<Item = Learner> {
+    Learner::ALL.iter().copied().filter(|&learner| learner != Learner::Adapt2018)
+}
+
+/// The names of the learners other than the default, each with its usual mask.
 pub fn other_learners() -> Vec<String> {
-    let others = Learner::ALL.iter().filter(|&&learner| learner != Learner::default());
-    others.map(|&learner| method(Mask::default(), learner).name).collect()
+    let others = learners().filter(|&learner| learner != Learner::default());
+    let names = others.map(|learner| method(Mask::default(), learner).name);
+    names.chain(["adapt-2018".into()]).collect()
 }
 
 /// Named `adapt-LEARNER-MASK-mask`, less the parts that are at their default.
@@ -27,13 +46,28 @@ fn method(mask: Mask, learner: Learner) -> Method {
     }
     let about = format!("AdaPT with the {learner} learner and the {mask} mask.");
     let method = Method::q_values(name, about, move |sample, seed| {
-        let settings = Adapt::new().mask(mask).learner(learner).seed(seed);
-        Ok(settings.run(&sample.p_values(), &covariates(sample))?.q_values().to_vec())
+        from_p_values(Adapt::new().mask(mask).learner(learner).seed(seed), sample)
     });
     if method.name == "adapt" { method.guaranteed().usual_for(|_| true) } else { method }
 }
 
-fn covariates(sample: &Sample) -> Covariates<'_> {
+fn from_p_values(settings: Adapt, sample: &Sample) -> Result<Vec<f64>> {
+    Ok(settings.run(&sample.p_values(), &covariates(sample))?.q_values().to_vec())
+}
+
+fn from_estimates(sample: &Sample, seed: u64) -> Result<Vec<f64>> {
+    let Statistics { z, se, null } =
+        sample.statistics.as_ref().context("the scenario has no z-values")?;
+    let null = match *null {
+        Null::OneSided => models::Null::OneSided,
+        Null::Point => models::Null::Point,
+        Null::Interval(d) => models::Null::Interval(d),
+    };
+    let estimates = Estimates::new(z, null).standard_errors(se);
+    Ok(Adapt::new().seed(seed).run_estimates(estimates, &covariates(sample))?.q_values().to_vec())
+}
+
+pub fn covariates(sample: &Sample) -> Covariates<'_> {
     sample.covariates.iter().fold(Covariates::new(), |x, Column { name, values }| match values {
         Values::Numeric(values) => x.numeric(name, &values[..]),
         Values::Categorical(codes) => x.categorical(name, codes.iter().map(Some)),

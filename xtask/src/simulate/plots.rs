@@ -33,7 +33,8 @@ fn svg(levels: &[f64], cells: &[Cell]) -> String {
     let fdr = panel("FDR (± 2 standard errors)", |summary| summary.fdr).layer(diagonal);
     let mut panels = vec![fdr.title(cells[0].design.to_string())];
     if cells[0].summary(0).power.value.is_finite() {
-        panels.push(panel("power (± 2 standard errors)", |summary| summary.power));
+        let power = panel("power (± 2 standard errors)", |summary| summary.power);
+        panels.push(power.title(format!("{} replicates", cells[0].records.len())));
     }
     plot::grid(&panels, panels.len())
 }

@@ -106,6 +106,7 @@ fn page(plan: &Plan, results: &Results) -> String {
         methods_under_dependence = prose::methods_under_dependence(results),
         masks = tables::fdr_and_power(results, &plan.masks),
         learners = tables::fdr_and_power(results, &plan.learners),
+        z_values = tables::fdr_and_power(results, &plan.z_values),
         references = references,
         largest_difference = largest_difference,
         pi0_error = tables::pi0_error(results, &plan.pi0),

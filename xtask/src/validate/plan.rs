@@ -81,7 +81,11 @@ const FOR_MASKS: &[&str] =
 const FOR_LEARNERS: &[&str] =
     &["all-null:n=500", "dense:n=1000", "fisher:n=1000:covariate=depth", "interaction:n=2000"];
 
-const FOR_PI0: &[&str] = &["all-null", "sparse", "dense", "weak", "inside-null", "fisher"];
+const FOR_Z_VALUES: &[&str] =
+    &["interval-boundary", "logistic:null=interval", "logistic:null=point", "unequal-errors"];
+
+const FOR_PI0: &[&str] = &["all-null", "sparse", "dense", "weak:n=2000", "inside-null", "fisher"];
+const SLOW_ESTIMATORS: &[&str] = &["adaptive-patra-sen-cv", "adaptive-patra-sen-elbow"];
 
 /// A design, a method, and its power at 0.05, 0.1 and 0.2 as other programs give it.
 pub type Reference = (&'static str, &'static str, [Option<f64>; 3]);
@@ -101,6 +105,7 @@ pub struct Plan {
     pub discrete: Vec<Arm>,
     pub masks: Vec<Arm>,
     pub learners: Vec<Arm>,
+    pub z_values: Vec<Arm>,
     pub references: Vec<Arm>,
     pub pi0: Vec<Arm>,
     pub extensions: Vec<Arm>,
@@ -124,7 +129,12 @@ impl Plan {
         let defaults = each(DEFAULTS, REPS)?;
         let masks = each(&["adapt", "adapt-classic-mask", "adapt-gmm-mask"], REPS)?;
         let learners = each(&methods::other_learners(), SLOW_REPS)?;
-        let plug_ins = each(&["adaptive-*"], REPS)?;
+        let mut plug_ins = each(&["adaptive-*"], REPS)?;
+        for (_, reps) in
+            plug_ins.iter_mut().filter(|(method, _)| SLOW_ESTIMATORS.contains(&&method.name[..]))
+        {
+            *reps = SLOW_REPS;
+        }
         let everything = [
             each(&["bh", "by", "storey", "bky"], REPS)?,
             plug_ins.clone(),
@@ -135,6 +145,10 @@ impl Plan {
             published: arms(PUBLISHED, &defaults)?,
             masks: arms(FOR_MASKS, &[each(&["bh"], REPS)?, masks].concat())?,
             learners: arms(FOR_LEARNERS, &[each(&["bh", "adapt"], REPS)?, learners].concat())?,
+            z_values: arms(
+                FOR_Z_VALUES,
+                &[each(&["bh", "adapt"], REPS)?, each(&["adapt-z"], SLOW_REPS)?].concat(),
+            )?,
             pi0: arms(FOR_PI0, &plug_ins)?,
             dependent: arms(DEPENDENT, &defaults)?,
             dependent_for_all: arms(DEPENDENT_FOR_ALL, &everything.concat())?,
@@ -189,6 +203,7 @@ impl Plan {
             &self.dependent_for_all,
             &self.extensions,
             &self.learners,
+            &self.z_values,
             &self.references,
         ];
         let mut arms: Vec<Arm> = Vec::new();

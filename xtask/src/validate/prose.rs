@@ -3,11 +3,12 @@
 use mt_sim::Regime;
 
 use super::plan::{LEVELS, Plan};
-use super::results::{Results, SHOWN, excess, is_over};
+use super::results::{Results, SHOWN, is_over, worst_excess};
 use crate::study::Cell;
 
 /// The power that the default should reach, as a share of BH's and of the oracle's.
 const POWER_GOAL: f64 = 0.95;
+const MOST_NAMED: usize = 5;
 
 /// The cells of each method, in order of first appearance.
 fn by_method<'a>(cells: impl Iterator<Item = &'a Cell<'a>>) -> Vec<Vec<&'a Cell<'a>>> {
@@ -26,24 +27,13 @@ fn names<'a>(groups: impl IntoIterator<Item = &'a Vec<&'a Cell<'a>>>) -> String 
     Vec::from_iter(names).join(", ")
 }
 
-/// Of cells that exceed a level, the one that does so most.
-fn worst<'a>(cells: &[&'a Cell<'a>]) -> Option<&'a Cell<'a>> {
-    let above = |cell: &Cell| {
-        let levels = LEVELS.iter().enumerate();
-        levels.map(|(level, alpha)| cell.summary(level).fdr.value - alpha).fold(f64::MIN, f64::max)
-    };
-    cells.iter().copied().filter(|cell| is_over(cell)).max_by(|a, b| above(a).total_cmp(&above(b)))
-}
-
 /// A bullet for each method that exceeds a level in `groups`.
 fn offenders(groups: &[Vec<&Cell>]) -> String {
     let bullet = |cells: &Vec<&Cell>| {
-        let (worst, over) = (worst(cells)?, cells.iter().filter(|cell| is_over(cell)).count());
-        let (name, all) = (&worst.method.name, cells.len());
-        Some(format!(
-            "- `{name}` exceeds a level on {over} of {all} designs, reaching {}.\n",
-            excess(worst)
-        ))
+        let (worst, over) =
+            (worst_excess(cells)?, cells.iter().filter(|cell| is_over(cell)).count());
+        let (name, all) = (&cells[0].method.name, cells.len());
+        Some(format!("- `{name}` exceeds a level on {over} of {all} designs, reaching {worst}.\n"))
     };
     groups.iter().filter_map(bullet).collect()
 }
@@ -108,13 +98,15 @@ pub fn power(results: &Results, plan: &Plan) -> String {
         let mut ratios: Vec<(f64, String)> = cells.iter().filter_map(least).collect();
         ratios.sort_by(|a, b| a.0.total_cmp(&b.0));
         let short = ratios.partition_point(|(ratio, _)| *ratio < POWER_GOAL);
-        let named =
-            ratios.iter().take(short.max(1)).map(|(ratio, name)| format!("`{name}` ({ratio:.2})"));
+        let named = ratios
+            .iter()
+            .take(short.clamp(1, MOST_NAMED))
+            .map(|(ratio, name)| format!("`{name}` ({ratio:.2})"));
         format!(
             "- {title}, on {} of {} designs. {} {}.\n",
             ratios.len() - short,
             ratios.len(),
-            if short == 0 { "The lowest ratio is on" } else { "It falls short on" },
+            if short == 0 { "The lowest ratio is on" } else { "It is furthest short on" },
             Vec::from_iter(named).join(", ")
         )
     };
@@ -143,15 +135,14 @@ pub fn default_under_dependence(results: &Results) -> String {
         let over = cells.iter().filter(|cell| is_over(cell));
         let bh_holds =
             |cell: &&&Cell| results.get(cell.design, "bh").is_some_and(|bh| !is_over(bh));
-        match worst(&cells) {
+        match worst_excess(&cells) {
             None => {
-                format!("- {condition}, it holds every level on all {} designs.\n", cells.len())
+                format!("- {condition}, it exceeds no level on any of {} designs.\n", cells.len())
             }
             Some(worst) => format!(
-                "- {condition}, it **exceeds a level on {} of {} designs**, reaching {}. BH holds on {} of those.\n",
+                "- {condition}, it **exceeds a level on {} of {} designs**, reaching {worst}. BH holds on {} of those.\n",
                 over.clone().count(),
                 cells.len(),
-                excess(worst),
                 over.filter(bh_holds).count()
             ),
         }
@@ -167,11 +158,11 @@ pub fn default_under_dependence(results: &Results) -> String {
 /// What dependence does to each method.
 pub fn methods_under_dependence(results: &Results) -> String {
     let groups = by_method(dependent(results).filter(|cell| cell.method.name != "oracle"));
-    let holding = names(groups.iter().filter(|cells| worst(cells).is_none()));
+    let holding = names(groups.iter().filter(|cells| !cells.iter().any(|cell| is_over(cell))));
     let mut text = offenders(&groups);
     if !holding.is_empty() {
         text += &format!(
-            "- These hold every level on each dependent design that they ran: {holding}.\n"
+            "- These exceed no level on the dependent designs that they ran: {holding}.\n"
         );
     }
     text

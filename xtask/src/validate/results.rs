@@ -46,14 +46,13 @@ pub fn is_over(cell: &Cell) -> bool {
     (0..LEVELS.len()).any(|level| is_over_at(cell, level))
 }
 
-/// The exceeded level with the largest ratio of FDR to level, as a phrase.
-pub fn excess(cell: &Cell) -> String {
-    let fdr = |level: usize| cell.summary(level).fdr;
-    let over = (0..LEVELS.len()).filter(|&level| is_over_at(cell, level));
-    let worst =
-        over.max_by(|&a, &b| (fdr(a).value / LEVELS[a]).total_cmp(&(fdr(b).value / LEVELS[b])));
-    worst.map_or_else(String::new, |level| {
-        let fdr = fdr(level);
-        format!("{:.3} ± {:.3} at {} on `{}`", fdr.value, fdr.se, LEVELS[level], cell.design)
-    })
+/// Of the FDRs that are [over](is_over_at) their level, the one furthest above it, as a phrase.
+pub fn worst_excess<'a>(cells: impl IntoIterator<Item = &'a &'a Cell<'a>>) -> Option<String> {
+    let over = cells.into_iter().flat_map(|cell| {
+        let levels = (0..LEVELS.len()).filter(|&level| is_over_at(cell, level));
+        levels.map(|level| (cell.summary(level).fdr, LEVELS[level], cell.design))
+    });
+    let (fdr, alpha, design) =
+        over.max_by(|a, b| (a.0.value - a.1).total_cmp(&(b.0.value - b.1)))?;
+    Some(format!("{:.3} ± {:.3} at {alpha} on `{design}`", fdr.value, fdr.se))
 }
