@@ -1,0 +1,26 @@
+#![doc = include_str!("../README.md")]
+
+mod atomic;
+mod cell;
+mod column;
+mod error;
+pub mod limits;
+pub mod names;
+#[cfg(feature = "parquet")]
+mod parquet;
+mod part;
+mod read;
+mod rounding;
+mod source;
+mod table;
+mod text;
+mod write;
+#[cfg(feature = "xlsx")]
+mod xlsx;
+
+pub use atomic::AtomicFile;
+pub use column::{Column, Kind, PColumn, Scale};
+pub use error::{Error, Place, Problem};
+pub use read::Data;
+pub use table::Table;
+pub use write::{Added, Format};

@@ -1,0 +1,152 @@
+//! One file of a table.
+
+use std::io::{Cursor, Read};
+use std::path::Path;
+
+use crate::limits::MAX_LINE;
+use crate::source::{Container, Source, Stream};
+use crate::text::{Chunks, Layout, Separator, sniff};
+use crate::{Error, Problem, cell};
+
+/// The layout is found from this many bytes, or from more if they hold too few lines.
+const HEAD: usize = 128 << 10;
+
+#[derive(Debug)]
+pub(crate) struct Part {
+    /// The name in messages.
+    pub name: String,
+    pub source: Source,
+    pub layout: Layout,
+    /// For each column of the table, its field in this file.
+    pub fields: Vec<Option<usize>>,
+}
+
+impl Part {
+    #[cfg_attr(not(feature = "xlsx"), expect(unused_variables))]
+    pub fn open(path: &Path, sheet: Option<&str>) -> Result<Self, Error> {
+        let name = if path == Path::new("-") {
+            "standard input".into()
+        } else {
+            path.display().to_string()
+        };
+        let fail = |problem: Problem| problem.in_file(&name);
+        let source = Source::new(path).map_err(fail)?;
+        match source.container {
+            #[cfg(feature = "xlsx")]
+            Container::Xlsx => crate::xlsx::open(&name, &source, sheet),
+            #[cfg(feature = "parquet")]
+            Container::Parquet => {
+                let layout = crate::parquet::layout(&source).map_err(fail)?;
+                Ok(Self { name, source, layout, fields: Vec::new() })
+            }
+            Container::Text { .. } | Container::Gzip { .. } | Container::Zstd => {
+                Self::of_text(name, source)
+            }
+            #[cfg(not(all(feature = "xlsx", feature = "parquet")))]
+            _ => Err(fail(Problem::Unsupported("in this build, the format"))),
+        }
+    }
+
+    pub fn of_text(name: String, source: Source) -> Result<Self, Error> {
+        let fail = |problem: Problem| problem.in_file(&name);
+        let (head, complete) = head(source.text().map_err(fail)?).map_err(fail)?;
+        if memchr::memchr_iter(0, &head).count() > head.len() / 8 {
+            return Err(fail(Problem::Unsupported(
+                "binary data, or UTF-16 without a byte-order mark,",
+            )));
+        }
+        if let Some(list) = complete.then(|| list_on_one_line(&head)).flatten() {
+            let source = Source::copy_of(Cursor::new(list)).map_err(fail)?;
+            return Self::of_text(name, source);
+        }
+        match sniff(&head) {
+            Ok(layout) => Ok(Self { name, source, layout, fields: Vec::new() }),
+            Err((problem, Some(line))) => Err(fail(problem).on_line(line)),
+            Err((problem, None)) => Err(fail(problem)),
+        }
+    }
+
+    pub fn error(&self, problem: Problem) -> Error {
+        problem.in_file(&self.name)
+    }
+
+    pub fn check_unchanged(&self) -> Result<(), Error> {
+        self.source.file().map(drop).map_err(|problem| self.error(problem))
+    }
+
+    /// The text below the header. Fields that are not `wanted` may be left empty.
+    #[cfg_attr(not(feature = "parquet"), expect(unused_variables))]
+    pub fn chunks(&self, wanted: Option<&[usize]>) -> Result<Chunks, Error> {
+        let stream = match self.source.container {
+            #[cfg(feature = "parquet")]
+            Container::Parquet => crate::parquet::text(&self.source, wanted),
+            _ => self.source.text(),
+        };
+        let chunks = stream
+            .and_then(|stream| Chunks::new(stream, self.layout.separator, self.layout.skip.0));
+        chunks.map_err(|problem| self.error(problem))
+    }
+
+    /// Visits the rows in order, each with its line number and its fields as written.
+    pub fn for_each_row(
+        &self,
+        mut visit: impl FnMut(u64, &[&[u8]]) -> Result<(), Error>,
+    ) -> Result<(), Error> {
+        let (layout, mut chunks) = (&self.layout, self.chunks(None)?);
+        let (mut chunk, mut line) = (Vec::new(), layout.skip.1 + 1);
+        loop {
+            chunks.fill(&mut chunk).map_err(|problem| self.error(problem).on_line(line))?;
+            if chunk.is_empty() {
+                return Ok(());
+            }
+            let mut fields = Vec::new();
+            for record in layout.separator.records(&chunk) {
+                if layout.is_row(&record) {
+                    layout
+                        .split(&record, layout.width(), &mut fields)
+                        .map_err(|problem| self.error(problem).on_line(line))?;
+                    visit(line, &fields)?;
+                }
+                line += record.lines();
+            }
+        }
+    }
+}
+
+/// The first whole lines of a stream, and whether they are all of it.
+fn head(mut stream: Stream) -> Result<(Vec<u8>, bool), Problem> {
+    const ENOUGH_LINES: usize = 20;
+    let mut head = Vec::new();
+    loop {
+        let more = head.len().max(HEAD);
+        if stream.by_ref().take(more as u64).read_to_end(&mut head).map_err(Problem::reading)?
+            < more
+        {
+            return Ok((head, true));
+        }
+        let lines = head.split(|&byte| byte == b'\n' || byte == b'\r');
+        let mut plain = lines.filter(|line| !line.is_empty() && !line.starts_with(b"#"));
+        if plain.nth(ENOUGH_LINES).is_some() || head.len() > MAX_LINE {
+            let lines = head.strip_suffix(b"\r").unwrap_or(&head);
+            head.truncate(memchr::memrchr2(b'\n', b'\r', lines).ok_or(Problem::LongLine)? + 1);
+            return Ok((head, false));
+        }
+    }
+}
+
+/// If the text is several numbers on one line, the same numbers on a line each.
+fn list_on_one_line(text: &[u8]) -> Option<Vec<u8>> {
+    let line = text.trim_ascii();
+    let record = Separator::Blanks.record(line);
+    if record.len() < line.len() || cell::is_number(line) {
+        return None;
+    }
+    [Separator::Byte(b';'), Separator::Byte(b','), Separator::Blanks].into_iter().find_map(
+        |separator| {
+            let mut fields = Vec::new();
+            let several = separator.split(&record, usize::MAX, &mut fields) > 1;
+            let is_entry = |field: &&[u8]| cell::is_number(field) || cell::is_missing(field);
+            (several && fields.iter().all(is_entry)).then(|| fields.join(&b'\n'))
+        },
+    )
+}

@@ -1,0 +1,159 @@
+//! Where a table's bytes come from. Every source can be read again from its start, so no text is held in memory.
+
+use std::fs::File;
+use std::io::{self, Read, Seek, SeekFrom};
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+use encoding_rs_io::DecodeReaderBytesBuilder;
+use flate2::read::MultiGzDecoder;
+
+use crate::{Problem, limits};
+
+pub(crate) type Stream = Box<dyn Read + Send>;
+
+pub(crate) const BYTE_ORDER_MARK: &[u8] = b"\xef\xbb\xbf";
+/// The empty block that ends every bgzip file.
+pub(crate) const BGZF_END: &[u8; 28] =
+    b"\x1f\x8b\x08\x04\0\0\0\0\0\xff\x06\0BC\x02\0\x1b\0\x03\0\0\0\0\0\0\0\0\0";
+
+/// A file's format, as its first bytes tell it.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Container {
+    Text { marked: bool },
+    Gzip { blocked: bool },
+    Zstd,
+    Xlsx,
+    Parquet,
+}
+
+#[derive(Debug)]
+enum Store {
+    /// A regular file, with the time of its last change.
+    Path(PathBuf, Option<SystemTime>),
+    /// An unnamed temporary copy of something that can be read only once.
+    Copy(File),
+}
+
+#[derive(Debug)]
+pub(crate) struct Source {
+    store: Store,
+    pub size: u64,
+    pub container: Container,
+}
+
+impl Source {
+    /// A file, a pipe, or standard input for `-`.
+    pub fn new(path: &Path) -> Result<Self, Problem> {
+        if path == Path::new("-") {
+            return Self::copy_of(io::stdin().lock());
+        }
+        let file = File::open(path).map_err(Problem::Read)?;
+        let metadata = file.metadata().map_err(Problem::Read)?;
+        if metadata.is_file() {
+            Self::identify(Store::Path(path.into(), metadata.modified().ok()), metadata.len())
+        } else {
+            Self::copy_of(file)
+        }
+    }
+
+    pub fn copy_of(mut input: impl Read) -> Result<Self, Problem> {
+        // The copy is not made of what is plainly no table, which may have no end.
+        let mut start = Vec::new();
+        input.by_ref().take(START).read_to_end(&mut start).map_err(Problem::Read)?;
+        container(&start)?;
+        let mut input = io::Cursor::new(start).chain(input);
+        let copied =
+            tempfile::tempfile().and_then(|mut copy| Ok((io::copy(&mut input, &mut copy)?, copy)));
+        let (size, copy) = copied.map_err(|error| {
+            let reason = format!(
+                "no temporary copy could be made ({error}): set TMPDIR to a folder with room"
+            );
+            Problem::Read(io::Error::new(error.kind(), reason))
+        })?;
+        Self::identify(Store::Copy(copy), size)
+    }
+
+    fn identify(store: Store, size: u64) -> Result<Self, Problem> {
+        let mut source = Self { store, size, container: Container::Text { marked: false } };
+        let mut file = source.file()?;
+        let mut bytes = Vec::new();
+        (&file).take(START).read_to_end(&mut bytes).map_err(Problem::Read)?;
+        source.container = container(&bytes)?;
+        // Cut between two blocks, a bgzip file is still a valid gzip file.
+        if source.container == (Container::Gzip { blocked: true }) {
+            bytes.clear();
+            file.seek(SeekFrom::Start(size.saturating_sub(BGZF_END.len() as u64)))
+                .and_then(|_| file.read_to_end(&mut bytes))
+                .map_err(Problem::Read)?;
+            if bytes != BGZF_END {
+                return Err(Problem::damaged("bgzip's end marker is missing"));
+            }
+        }
+        Ok(source)
+    }
+
+    /// The file as stored, at its start.
+    pub fn file(&self) -> Result<File, Problem> {
+        match &self.store {
+            Store::Path(path, modified) => {
+                let file = File::open(path).map_err(Problem::Read)?;
+                let now = file.metadata().map_err(Problem::Read)?;
+                let same = now.len() == self.size && now.modified().ok() == *modified;
+                if same { Ok(file) } else { Err(Problem::Changed) }
+            }
+            Store::Copy(copy) => copy
+                .try_clone()
+                .and_then(|mut file| file.rewind().map(|()| file))
+                .map_err(Problem::Read),
+        }
+    }
+
+    /// The text of the file, decompressed and without a byte-order mark. UTF-16 becomes UTF-8; other bytes are kept.
+    pub fn text(&self) -> Result<Stream, Problem> {
+        let (file, limit) = (self.file()?, limits::expanded(self.size));
+        let bytes: Stream = match self.container {
+            Container::Gzip { .. } => {
+                Box::new(Capped(MultiGzDecoder::new(file).take(limit), limit))
+            }
+            Container::Zstd => Box::new(Capped(
+                zstd::Decoder::new(file).map_err(Problem::reading)?.take(limit),
+                limit,
+            )),
+            _ => Box::new(file),
+        };
+        Ok(Box::new(
+            DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(bytes),
+        ))
+    }
+}
+
+/// How many bytes tell the format.
+const START: u64 = 16;
+
+fn container(start: &[u8]) -> Result<Container, Problem> {
+    let other = |name| Err(Problem::Unsupported(name));
+    match start {
+        [0x1f, 0x8b, ..] => Ok(Container::Gzip { blocked: start.get(12..14) == Some(b"BC") }),
+        [0x28, 0xb5, 0x2f, 0xfd, ..] => Ok(Container::Zstd),
+        [b'P', b'K', 3, 4, ..] => Ok(Container::Xlsx),
+        [b'P', b'A', b'R', b'1', 0x15 | 0, ..] => Ok(Container::Parquet),
+        [0xd0, 0xcf, 0x11, 0xe0, ..] => other("an .xls or password-protected workbook"),
+        [b'B', b'Z', b'h', b'1'..=b'9', ..] => other("bzip2 compression"),
+        [0xfd, b'7', b'z', b'X', b'Z', ..] => other("xz compression"),
+        [0, 0, ..] => other("binary data"),
+        _ => Ok(Container::Text { marked: start.starts_with(BYTE_ORDER_MARK) }),
+    }
+}
+
+/// A decoder that fails once it has given as many bytes as its limit.
+struct Capped<R>(io::Take<R>, u64);
+
+impl<R: Read> Read for Capped<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        match self.0.limit() {
+            0 => Err(io::Error::other(Problem::Expansion(self.1))),
+            _ => self.0.read(buffer),
+        }
+    }
+}

@@ -1,0 +1,71 @@
+use super::{Record, Separator, is_quoted};
+use crate::Problem;
+
+/// How a table lies in its text.
+#[derive(Debug, Clone)]
+pub(crate) struct Layout {
+    pub separator: Separator,
+    /// One for each field of a row. A table without a header has the names 1, 2, and so on.
+    pub names: Vec<String>,
+    /// Titles and comments above the header.
+    pub preamble: Vec<u8>,
+    /// The header as written, without its line end.
+    pub header: Option<Vec<u8>>,
+    /// Whether the header's last name stands over the last field, so that more can be appended to it.
+    pub header_is_aligned: bool,
+    pub line_end: &'static [u8],
+    /// The bytes and the lines above the first row.
+    pub skip: (usize, u64),
+    pub decimal_comma: bool,
+    /// Whether blank lines, comments and copies of the header may lie among the rows.
+    pub has_asides: bool,
+}
+
+impl Layout {
+    pub fn width(&self) -> usize {
+        self.names.len()
+    }
+
+    /// Whether a record below the header is a row of the table.
+    #[inline]
+    pub fn is_row(&self, record: &Record) -> bool {
+        let plain = record.text.first().is_some_and(u8::is_ascii_alphanumeric);
+        !self.has_asides
+            || ((plain || !self.is_aside(record)) && self.header.as_deref() != Some(record.text))
+    }
+
+    /// Puts at least the first `wanted` fields of a row in `fields`, and checks that it has one for each column.
+    #[inline]
+    pub fn split<'a>(
+        &self,
+        row: &Record<'a>,
+        wanted: usize,
+        fields: &mut Vec<&'a [u8]>,
+    ) -> Result<(), Problem> {
+        match self.separator.split(row, wanted, fields) {
+            found if found == self.width() => Ok(()),
+            found => Err(Problem::Width { found, expected: self.width() }),
+        }
+    }
+
+    fn is_aside(&self, record: &Record) -> bool {
+        if record.is_comment() {
+            // An id may start with `#`, and so may a missing value.
+            let fits = self.separator.split(record, 0, &mut Vec::new()) == self.width();
+            !fits || record.text.starts_with(b"# ") || record.text.starts_with(b"##")
+        } else if self.width() == 1 && is_quoted(record.text) {
+            // This is how a lone column writes a missing value.
+            false
+        } else {
+            is_filler(record, self.separator)
+        }
+    }
+}
+
+/// Whether a record is blank, holds empty fields only, or is a code fence.
+pub(super) fn is_filler(record: &Record, separator: Separator) -> bool {
+    const END_OF_FILE: u8 = 0x1a;
+    let empty =
+        |&byte: &u8| matches!(byte, b' ' | b'\t' | b'"' | END_OF_FILE) || byte == separator.byte();
+    record.text.iter().all(empty) || record.text.starts_with(b"```")
+}

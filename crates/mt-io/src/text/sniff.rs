@@ -1,0 +1,267 @@
+//! Finds the separator and the header from the start of a file.
+
+use std::collections::BTreeMap;
+
+use super::layout::is_filler;
+use super::{Layout, Record, Separator, unquote};
+use crate::cell::{self, Mark};
+use crate::limits::MAX_COLUMNS;
+use crate::{Problem, names};
+
+/// How many records are looked at, apart from comments.
+const SAMPLE: usize = 200;
+/// The sample ends early once it has this many fields.
+const SAMPLE_FIELDS: usize = 4 * MAX_COLUMNS;
+
+/// In order of preference.
+const SEPARATORS: [Separator; 5] = [
+    Separator::Byte(b'\t'),
+    Separator::Byte(b';'),
+    Separator::Byte(b','),
+    Separator::Byte(b'|'),
+    Separator::Blanks,
+];
+
+/// A record of the sample.
+struct Line<'a> {
+    record: Record<'a>,
+    /// The bytes and the lines above it.
+    above: (usize, u64),
+    fields: Vec<&'a [u8]>,
+    width: usize,
+    numbers: usize,
+}
+
+/// The sample as one separator splits it.
+struct Reading<'a> {
+    separator: Separator,
+    lines: Vec<Line<'a>>,
+    /// The commonest number of fields.
+    width: usize,
+    /// Whether each column is mostly numbers.
+    numeric: Vec<bool>,
+    /// Whether every row ends in a separator.
+    trailing: bool,
+    /// The index of the first line that is plainly data.
+    data: Option<usize>,
+}
+
+/// The layout of the table that starts with the whole lines `head`, or the problem and its line.
+pub(crate) fn sniff(head: &[u8]) -> Result<Layout, (Problem, Option<u64>)> {
+    let readings =
+        SEPARATORS.into_iter().rev().filter_map(|separator| Reading::new(head, separator));
+    let rated = readings.map(|reading| (reading.rating(), reading));
+    let (_, best) = rated
+        .max_by(|a, b| a.0.0.cmp(&b.0.0).then(a.0.1.total_cmp(&b.0.1)))
+        .ok_or((Problem::Empty, None))?;
+    if best.width > MAX_COLUMNS {
+        let remedy = "put each test on a line of its own";
+        return Err((Problem::TooMany { what: "columns", limit: MAX_COLUMNS, remedy }, None));
+    }
+    let header = best.header();
+    if header.is_none()
+        && let Some(line) =
+            best.above_data().iter().rfind(|line| !line.record.is_comment() && line.names_p())
+        && best.width > 1
+    {
+        return Err((
+            Problem::Width { found: line.width, expected: best.width },
+            Some(line.above.1 + 1),
+        ));
+    }
+    Ok(best.layout(head, header))
+}
+
+/// The first records that hold something. Of a run of comments only the last is kept, as it may be the header.
+fn sample(head: &[u8], separator: Separator) -> Vec<Line<'_>> {
+    let (mut lines, mut above, mut held) = (Vec::<Line>::new(), (0, 0), 0);
+    while above.0 < head.len() && lines.len() < SAMPLE && held < SAMPLE_FIELDS {
+        let mut rest = &head[above.0..];
+        if rest.starts_with(b"#") {
+            // A stray quote in a comment must not swallow the lines below.
+            let end = memchr::memchr(b'\n', rest).map_or(rest.len(), |end| end + 1);
+            rest = &rest[..end];
+        }
+        let record = separator.record(rest);
+        if !is_filler(&record.uncommented(), separator) && !record.text.starts_with(b"sep=") {
+            if record.is_comment() && lines.last().is_some_and(|last| last.record.is_comment()) {
+                held -= lines.pop().map_or(0, |last| last.fields.len());
+            }
+            let mut fields = Vec::new();
+            let width = separator.split(&record.uncommented(), MAX_COLUMNS + 1, &mut fields);
+            let numbers = fields.iter().filter(|field| cell::is_number(field)).count();
+            held += fields.len();
+            lines.push(Line { record, above, fields, width, numbers });
+        }
+        above = (above.0 + record.len(), above.1 + record.lines());
+    }
+    lines
+}
+
+fn name(field: &[u8]) -> String {
+    String::from_utf8_lossy(&unquote(field)).trim().into()
+}
+
+impl Line<'_> {
+    fn names_p(&self) -> bool {
+        self.fields.iter().any(|field| names::is_p_value(&name(field)))
+    }
+
+    /// Whether this is the header that pandas writes for columns without names: 0, 1, and so on.
+    fn counts_from_zero(&self) -> bool {
+        let names = self.fields.strip_prefix(&[&b""[..]]).unwrap_or(&self.fields);
+        self.width > 1
+            && names.iter().enumerate().all(|(j, field)| *field == j.to_string().as_bytes())
+    }
+}
+
+impl<'a> Reading<'a> {
+    fn new(head: &'a [u8], separator: Separator) -> Option<Self> {
+        let lines = sample(head, separator);
+        // Lines with a number decide the width, if there are any.
+        let mut votes = BTreeMap::<usize, (usize, usize, usize)>::new();
+        for line in &lines {
+            let (with_number, plain, all) = votes.entry(line.width).or_default();
+            let is_plain = !line.record.is_comment();
+            *with_number += usize::from(is_plain && line.numbers > 0);
+            *plain += usize::from(is_plain);
+            *all += 1;
+        }
+        let (width, _) = votes.into_iter().max_by_key(|&(_, votes)| votes)?;
+        let mut reading =
+            Self { separator, lines, width, numeric: Vec::new(), trailing: false, data: None };
+
+        let mut balance = vec![0; width.min(MAX_COLUMNS + 1)];
+        for line in reading.rows().filter(|line| line.numbers > 0) {
+            for (balance, field) in balance.iter_mut().zip(&line.fields) {
+                *balance +=
+                    if cell::is_number(field) { 1 } else { -i32::from(!cell::is_missing(field)) };
+            }
+        }
+        // A column that the sample holds no value of may be one of numbers.
+        let any = reading.rows().any(|line| line.numbers > 0);
+        reading.numeric = balance.iter().map(|&balance| any && balance >= 0).collect();
+        let seen = balance.iter().filter(|&&balance| balance > 0).count();
+        let is_data = |(at, line): (usize, &Line)| {
+            let p_name =
+                |(field, &numeric): (&&[u8], &bool)| numeric && names::is_p_value(&name(field));
+            reading.is_row(line)
+                && 2 * line.numbers > seen
+                && !(at == 0 && line.counts_from_zero())
+                && !line.fields.iter().zip(&reading.numeric).any(p_name)
+        };
+        reading.data = reading.lines.iter().enumerate().position(is_data);
+        let trailing = reading
+            .rows()
+            .all(|line| line.fields.last().is_some_and(|last| last.trim_ascii().is_empty()));
+        reading.trailing = trailing;
+        Some(reading)
+    }
+
+    fn is_row(&self, line: &Line) -> bool {
+        line.width == self.width && !line.record.is_comment()
+    }
+
+    fn rows(&self) -> impl Iterator<Item = &Line<'a>> {
+        self.lines.iter().filter(|line| self.is_row(line))
+    }
+
+    fn above_data(&self) -> &[Line<'a>] {
+        &self.lines[..self.data.unwrap_or(self.lines.len())]
+    }
+
+    /// The fields of `line` over the columns they would name, if it can be the header.
+    fn align(&self, line: &Line<'a>) -> Option<Vec<&'a [u8]>> {
+        let (fields, blank) = (&line.fields[..], &[&b""[..]][..]);
+        match fields.len().checked_sub(self.width) {
+            Some(0) => Some(fields.to_vec()),
+            Some(_) if self.width == 1 && self.separator == Separator::Blanks => None,
+            Some(_) => {
+                let (named, extra) = fields.split_at(self.width);
+                extra.iter().all(|field| field.trim_ascii().is_empty()).then(|| named.to_vec())
+            }
+            None if fields.len() + 1 < self.width => None,
+            None if self.trailing => Some([fields, blank].concat()),
+            // R leaves the row names without a name.
+            None => Some([blank, fields].concat()),
+        }
+    }
+
+    /// The line above the data that has words over the most columns of numbers.
+    fn header(&self) -> Option<&Line<'a>> {
+        let rated = self.above_data().iter().enumerate().filter_map(|(at, line)| {
+            let fields = self.align(line)?;
+            let is_word = |field: &[u8]| {
+                !cell::is_missing(field)
+                    && !cell::is_number(field)
+                    && name(field).contains(char::is_alphabetic)
+            };
+            let over_numbers = fields
+                .iter()
+                .zip(&self.numeric)
+                .filter(|&(field, &numeric)| numeric && is_word(field));
+            let (words, plain) = (over_numbers.count(), !line.record.is_comment());
+            let rating = match self.data {
+                None => (usize::from(line.names_p()), plain, false, -(at as isize)),
+                Some(_) if at == 0 && line.counts_from_zero() => (1, false, plain, 0),
+                // Above a bare list, a comment is only a comment.
+                Some(_) if words == 0 || (self.width == 1 && !plain && !line.names_p()) => {
+                    return None;
+                }
+                Some(_) => (words, line.names_p(), plain, at as isize),
+            };
+            Some((rating, line))
+        });
+        rated.max_by_key(|&(rating, _)| rating).map(|(_, line)| line)
+    }
+
+    /// First whether the separator splits both a header and most rows, then the share of fields that are numbers.
+    fn rating(&self) -> (u8, f64) {
+        let plain = || self.lines.iter().filter(|line| !line.record.is_comment());
+        let below = self.lines.len() - self.above_data().len();
+        let regular = 2 * self.rows().count()
+            >= if below > 0 { below.min(plain().count()) } else { plain().count() };
+        let splits =
+            regular && self.width > 1 && self.header().is_some_and(|header| header.width > 1);
+        let numbers: usize = self.rows().map(|line| line.numbers).sum();
+        let fields: usize = plain().map(|line| line.fields.len()).sum();
+        // Blanks also occur inside names and values, so any other separator that fits goes first.
+        let rank = if self.separator == Separator::Blanks { 1 } else { 2 };
+        (if splits { rank } else { 0 }, numbers as f64 / fields.max(1) as f64)
+    }
+
+    fn layout(&self, head: &[u8], header: Option<&Line<'a>>) -> Layout {
+        let is_entry = |line: &&Line| {
+            self.is_row(line)
+                && (line.numbers > 0 || line.fields.iter().any(|field| cell::is_missing(field)))
+        };
+        let top = header.or_else(|| self.lines.iter().find(is_entry)).unwrap_or(&self.lines[0]);
+        let marks = |mark| {
+            let fields = self.rows().flat_map(|line| &line.fields);
+            fields.filter(|field| cell::decimal_mark(field) == Some(mark)).count()
+        };
+        Layout {
+            separator: self.separator,
+            names: match header.and_then(|header| self.align(header)) {
+                Some(fields) => fields.into_iter().map(name).collect(),
+                None => (1..=self.width).map(|j| j.to_string()).collect(),
+            },
+            preamble: head[..top.above.0].to_vec(),
+            header: header.map(|header| header.record.text.to_vec()),
+            header_is_aligned: header.is_some_and(|header| {
+                header.width == self.width || (header.width < self.width && !self.trailing)
+            }),
+            line_end: match top.record.end {
+                b"\r\n" => b"\r\n",
+                b"\r" => b"\r",
+                _ => b"\n",
+            },
+            skip: match header {
+                Some(_) => (top.above.0 + top.record.len(), top.above.1 + top.record.lines()),
+                None => top.above,
+            },
+            decimal_comma: marks(Mark::Comma) > marks(Mark::Point),
+            has_asides: true,
+        }
+    }
+}
