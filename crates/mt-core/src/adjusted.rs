@@ -34,6 +34,11 @@ impl Adjusted {
         self.0.values().into_owned()
     }
 
+    /// [`to_vec`](Self::to_vec) without a copy.
+    pub fn into_vec(self) -> Vec<f64> {
+        self.0.into_values()
+    }
+
     /// Whether each row is rejected at level `alpha`.
     pub fn rejected(&self, alpha: f64) -> Vec<bool> {
         self.0.iter().map(|q| q.is_some_and(|q| q.value() <= alpha)).collect()

@@ -144,12 +144,26 @@ impl<'a> PValues<'a> {
 
     /// Every row as a plain number, NaN if missing. Copies only if a value is below 2.2e-308.
     pub fn values(&self) -> Cow<'_, [f64]> {
-        if self.codes.iter().fold(false, |any, &code| any | (code < 0.0)) {
+        if any_in_logs(&self.codes) {
             self.codes.iter().map(|&code| Prob(code).value()).collect()
         } else {
             Cow::Borrowed(&self.codes)
         }
     }
+
+    /// [`values`](Self::values) in the family's own memory, if it owns any.
+    pub fn into_values(self) -> Vec<f64> {
+        let mut codes = self.codes.into_owned();
+        codes.par_chunks_mut(SHARE).filter(|codes| any_in_logs(codes)).for_each(|codes| {
+            codes.iter_mut().for_each(|code| *code = Prob(*code).value());
+        });
+        codes
+    }
+}
+
+/// It does not stop early, so that it can be vectorised.
+fn any_in_logs(codes: &[f64]) -> bool {
+    codes.iter().fold(false, |any, &code| any | (code < 0.0))
 }
 
 impl PValues<'static> {

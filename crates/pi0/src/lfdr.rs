@@ -122,7 +122,7 @@ fn from_p(p: &PValues, note: Option<Note>) -> LocalFdr {
             *lfdr = Prob::new(nulls * gap).unwrap_or(Prob::ONE);
         }
     });
-    LocalFdr { values: lfdr.to_vec(), pi0, null: None, notes: Vec::from_iter(note) }
+    LocalFdr { values: lfdr.into_vec(), pi0, null: None, notes: Vec::from_iter(note) }
 }
 
 impl fmt::Display for Null {

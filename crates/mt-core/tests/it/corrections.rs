@@ -42,6 +42,12 @@ fn missing_values_keep_their_place() {
 }
 
 #[test]
+fn plain_numbers_come_out_of_values_kept_as_logarithms() {
+    let q = bh(&family(&[1e-320, f64::NAN, 0.5])).into_vec();
+    assert!(q[0] == 2e-320 && q[1].is_nan() && q[2] == 0.5);
+}
+
+#[test]
 fn sidak_does_not_cancel() {
     assert_values(&Correction::Sidak.adjust(&family(&[1e-30, 0.2, 0.5])), &[3e-30, 0.488, 0.875]);
 }
