@@ -1,7 +1,8 @@
 //! The fixed mixture components, and the few dozen classes into which observations are counted.
 
-use mt_core::normal::{upper_quantile, upper_tail};
+use mt_core::normal::{self, upper_quantile, upper_tail};
 
+use super::dispersion::Signs;
 use crate::guarantee::Sight;
 
 /// The number of components.
@@ -53,9 +54,44 @@ pub(super) struct Classes {
     pub density: Vec<Weights>,
     /// Their mean densities at the blue points of each edge, up to the first beyond the red interval.
     pub blue: Vec<Weights>,
+    /// The signs of each class.
+    pub signs: Vec<Signs>,
     /// For each interval, the bits of its lower edge and one over its width in bits.
     spans: Vec<(u32, f32)>,
     lookup: Box<[u8; 1 << (32 - SHIFT)]>,
+}
+
+/// The signs of each class, revealed and then hidden.
+fn signs(sight: &Sight, edges: &[f32], ratios: &[Weights]) -> Vec<Signs> {
+    // The lean is `z + z^2 / 2` with z held to [-2, 2], centred. This is its integral from 0 to p.
+    let integral = |p: f64| {
+        let inner = p.clamp(upper_tail(2.0), upper_tail(-2.0));
+        let z = upper_quantile(inner);
+        (1.0 + 0.5 * z) * normal::density(z) + 0.5 * inner + 4.0 * (p - inner).min(0.0)
+    };
+    let centre = integral(1.0) - integral(0.0);
+    let mean = |from: f64, to: f64| match to < upper_tail(2.0) {
+        true => 4.0 - centre,
+        false => (integral(to) - integral(from)) / (to - from) - centre,
+    };
+    let (mask, blue, revealed) = (sight.mask, sight.mask.blue_interval(), edges.len() - 1);
+    let signs = |(class, own): (usize, &Weights)| {
+        let interval = class % revealed;
+        let mut lean = mean(edges[interval].into(), edges[interval + 1].into());
+        if class >= revealed {
+            // A little signal is allowed for, so that a cell full of it does not lean the wrong way.
+            let red = (0.95 + 0.05 * ratios[interval][SIGNAL + 1]).max(1.0);
+            let others =
+                [(mask.red_limit(), sight.hidden_up_to), blue].map(|(from, to)| match to > from {
+                    true => ((to - from) / mask.red_limit(), mean(from, to)),
+                    false => (0.0, 0.0),
+                });
+            lean = (red * lean + others.iter().map(|(legs, lean)| legs * lean).sum::<f64>())
+                / (red + others[0].0 + others[1].0);
+        }
+        Signs { signal: own[SIGNAL].ln().clamp(-2.0, 2.0), lean }
+    };
+    ratios.iter().enumerate().map(signs).collect()
 }
 
 impl Classes {
@@ -69,6 +105,10 @@ impl Classes {
             to,
             1.0,
         ]);
+        // Nothing tells apart the p-values that a floor has gathered.
+        let edges = edges
+            .filter(|&p| p > 1.2 * mask.floor())
+            .chain(Some(mask.floor()).filter(|&p| p > 0.0));
         let mut slots: Vec<u32> = edges.map(|p| ((p as f32).to_bits() >> SHIFT) + 1).collect();
         slots.push(f32::MIN_POSITIVE.to_bits() >> SHIFT);
         slots.sort_unstable();
@@ -111,10 +151,16 @@ impl Classes {
             negative[range].fill((revealed + class.min(hidden - 1)) as u8);
         }
         let blue = |&m: &f32| if one_leg { density(mirror(m.into())) } else { relative(blue_mass) };
+        let blue = edges[..=hidden].iter().map(blue).collect();
+        let mut density: Vec<Weights> = edges.iter().map(|&p| density(p.into())).collect();
+        if mask.floor() > 0.0 {
+            density[..2].fill(ratios[0]);
+        }
         Self {
+            signs: signs(sight, &edges, &ratios),
             ratios,
-            density: edges.iter().map(|&p| density(p.into())).collect(),
-            blue: edges[..=hidden].iter().map(blue).collect(),
+            density,
+            blue,
             spans: slots
                 .windows(2)
                 .map(|pair| (pair[0] << SHIFT, 1.0 / ((pair[1] - pair[0]) << SHIFT) as f32))

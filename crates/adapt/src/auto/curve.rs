@@ -18,8 +18,6 @@ const LEVEL: f64 = 1.0 / 12.0;
 const SLOPE: f64 = 30.0;
 /// The penalties tried. The first allows no covariate effect worth the name.
 const PENALTIES: [f64; 9] = [30.0, 3e-2, 6e-3, 1.2e-3, 2.4e-4, 5e-5, 1e-5, 2e-6, 4e-7];
-/// The log evidence by which a covariate effect must beat none.
-const MARGIN: f64 = 1.0;
 
 /// Counts by cell and class, with the classes' component ratios.
 #[derive(Clone, Copy)]
@@ -50,6 +48,13 @@ struct Newton {
     gain: f64,
     log_prior: f64,
     evidence: f64,
+}
+
+impl Newton {
+    /// The share of the step that the quadratic can be trusted for.
+    fn length(&self) -> f64 {
+        (2.5 / self.step.iter().fold(0.0, |longest: f64, step| longest.max(step.abs()))).min(1.0)
+    }
 }
 
 fn softmax(logits: &Logits) -> Weights {
@@ -106,51 +111,67 @@ impl Curve {
         softmax(&std::array::from_fn(|k| low[k] + along.fract() * (high[k] - low[k])))
     }
 
-    /// Takes up to `steps` scoring steps, choosing the penalty again before each if `choose` holds.
-    /// A step that does not raise the log posterior is shortened or dropped, so the fit cannot fail.
-    pub fn fit(&mut self, data: Counts, steps: usize, choose: bool) {
-        let mut here = self.quadratic(data);
-        for round in 0..steps {
-            let before = self.rung;
-            let newton =
-                if choose { self.choose(&here, round == 0) } else { self.newton(&here, self.rung) };
-            let Some(newton) = newton else { return };
-            let longest =
-                newton.step.iter().fold(0.0, |longest: f64, step| longest.max(step.abs()));
-            let start = self.logits.clone();
-            let improved = [1.0, 0.4, 0.1].into_iter().find_map(|length: f64| {
-                let length = length * (2.5 / longest).min(1.0);
-                let moved = start
-                    .as_flattened()
-                    .iter()
-                    .zip(&newton.step)
-                    .map(|(start, step)| start + length * step);
-                self.logits
-                    .as_flattened_mut()
-                    .iter_mut()
-                    .zip(moved)
-                    .for_each(|(logit, moved)| *logit = moved);
-                let there = self.quadratic(data);
-                let log_prior = self.prior(&self.smoothness(self.rung)).0;
-                (there.value + log_prior >= here.value + newton.log_prior).then_some(there)
-            });
-            match improved {
-                Some(there) if newton.gain > 0.3 || self.rung != before => here = there,
-                Some(_) => return,
-                None => return self.logits = start,
-            }
+    /// Fits the curve with the smoothness that has the most evidence, and keeps it only if that beats
+    /// the evidence for `pooled` by `margin`.
+    pub fn select(&mut self, data: Counts, pooled: &Self, margin: f64) {
+        let mut flat = pooled.spread(self.cells());
+        let here = flat.quadratic(data);
+        let Some(bar) = flat.newton(&here, 0).map(|newton| newton.evidence + margin) else {
+            return;
+        };
+        if self.is_flat() {
+            // One step from the flat curve promises about as much as any penalty can deliver.
+            let tried = (1..PENALTIES.len())
+                .step_by(2)
+                .filter_map(|rung| Some((rung, flat.newton(&here, rung)?)));
+            let best = tried.max_by(|a, b| a.1.evidence.total_cmp(&b.1.evidence));
+            flat.rung = best.filter(|(_, newton)| newton.evidence > bar).map_or(0, |best| best.0);
+            *self = flat;
+        }
+        if !self.is_flat() && self.fit(data, 10, true).is_none_or(|evidence| evidence < bar) {
+            *self = pooled.spread(self.cells());
         }
     }
 
-    /// Moves to the penalty with the most evidence: any from a flat start, else a neighbour.
-    fn choose(&mut self, here: &Quadratic, first: bool) -> Option<Newton> {
-        let everywhere = first && self.is_flat();
-        let rungs = (0..PENALTIES.len()).filter(|rung| everywhere || rung.abs_diff(self.rung) <= 1);
-        let worth = |(rung, newton): &(usize, Newton)| {
-            newton.evidence + if *rung == 0 { MARGIN } else { 0.0 }
-        };
+    /// Takes up to `steps` scoring steps, moving to a neighbouring penalty before each if `choose`
+    /// holds, and returns the log evidence. A step that does not raise the log posterior is shortened
+    /// or dropped, so the curve is usable even if there is no evidence.
+    pub fn fit(&mut self, data: Counts, steps: usize, choose: bool) -> Option<f64> {
+        let mut here = self.quadratic(data);
+        let (mut evidence, mut settled) = (None, !choose);
+        for _ in 0..steps {
+            let before = self.rung;
+            let newton = if settled { self.newton(&here, self.rung) } else { self.choose(&here) }?;
+            // A penalty chosen far from its optimum is chosen again.
+            settled |= self.rung == before && newton.gain < 20.0;
+            let (length, start) = (newton.length(), self.logits.clone());
+            let improved = [length, 0.4 * length, 0.1 * length].into_iter().find_map(|length| {
+                let moved = start.as_flattened().iter().zip(&newton.step);
+                for (logit, (start, step)) in self.logits.as_flattened_mut().iter_mut().zip(moved) {
+                    *logit = start + length * step;
+                }
+                let there = self.quadratic(data);
+                let posterior = there.value + self.prior(&self.smoothness(self.rung)).0;
+                let gain = posterior - here.value - newton.log_prior;
+                (gain >= 0.0).then_some((there, gain))
+            });
+            let Some((there, gain)) = improved else {
+                self.logits = start;
+                return Some(newton.evidence - newton.gain);
+            };
+            (here, evidence) = (there, Some(newton.evidence - newton.gain + gain));
+            if settled && newton.gain < 0.3 {
+                break;
+            }
+        }
+        evidence
+    }
+
+    /// Moves to whichever of the present penalty and its neighbours has the most evidence.
+    fn choose(&mut self, here: &Quadratic) -> Option<Newton> {
+        let rungs = (1..PENALTIES.len()).filter(|rung| rung.abs_diff(self.rung) <= 1);
         let tried = rungs.filter_map(|rung| Some((rung, self.newton(here, rung)?)));
-        let (rung, newton) = tried.max_by(|a, b| worth(a).total_cmp(&worth(b)))?;
+        let (rung, newton) = tried.max_by(|a, b| a.1.evidence.total_cmp(&b.1.evidence))?;
         self.rung = rung;
         Some(newton)
     }
@@ -254,7 +275,7 @@ impl Curve {
             step,
             gain,
             log_prior,
-            evidence: log_prior + gain + 0.5 * (prior_log_det - log_det),
+            evidence: here.value + log_prior + gain + 0.5 * (prior_log_det - log_det),
         })
     }
 }

@@ -9,6 +9,7 @@ use std::sync::Arc;
 use rayon::prelude::*;
 
 use super::classes::{Classes, K, SIGNAL, Weights};
+use super::dispersion::{Lattice, Moments};
 use super::model::Groups;
 use super::sample::Sample;
 use super::smoother::{Grid, Step, Sums};
@@ -24,10 +25,15 @@ const MOST_CELLS: usize = 5000;
 /// The index is tabulated on this many points, over `-REACH..REACH`.
 const POINTS: usize = 193;
 const REACH: f32 = 12.0;
+/// Among so few cells a row's index, with the row left out, would tell its cell and so its own gradient.
+const FEW_CELLS: usize = 64;
 const GROUPS: usize = 96;
 
 pub(super) struct Index {
-    pub groups: Groups,
+    /// `None` if no covariate predicts anything.
+    pub groups: Option<Groups>,
+    /// For each covariate, the rows that are worth one independent row along it.
+    pub dispersions: Vec<f64>,
     /// The log likelihood gained through each covariate.
     pub gains: Vec<f64>,
 }
@@ -92,16 +98,16 @@ struct Booster<'a> {
     /// For each sampled row, its index without its own influence, and its gradient and information there.
     index: Vec<f32>,
     rows: Vec<Sums>,
+    /// For each sampled row, its own influence through the terms with few cells.
+    coarse_influence: Vec<f32>,
+    /// What one sampled row of each class adds to a [`Lattice`].
+    moments: Vec<Moments>,
     gains: Vec<f64>,
+    dispersions: Vec<f64>,
 }
 
-/// The index, or `None` if no covariate predicts anything. `pooled` is the fit without covariates.
-pub(super) fn learn(
-    sight: &Sight,
-    classes: &Classes,
-    totals: &[f64],
-    pooled: &Weights,
-) -> Option<Index> {
+/// Learns the index. `pooled` is the fit without covariates.
+pub(super) fn learn(sight: &Sight, classes: &Classes, totals: &[f64], pooled: &Weights) -> Index {
     let part = |range: std::ops::Range<usize>, ratios: &Weights| {
         range.map(|k| pooled[k] * ratios[k]).sum::<f64>()
     };
@@ -128,15 +134,20 @@ pub(super) fn learn(
         intercept,
         index: vec![intercept; sample.rows.len()],
         rows: Vec::new(),
+        coarse_influence: vec![0.0; sample.rows.len()],
+        moments: classes
+            .signs
+            .iter()
+            .zip(&sample.class_weights)
+            .map(|(&sign, &weight)| Moments::of(1.0, weight.into(), sign))
+            .collect(),
+        dispersions: vec![1.0; sight.bins.len()],
         gains: vec![0.0; sight.bins.len()],
         sample,
     };
     booster.boost();
-    booster
-        .gains
-        .iter()
-        .any(|&gain| gain > 0.0)
-        .then(|| Index { groups: booster.groups(), gains: booster.gains })
+    let groups = booster.gains.iter().any(|&gain| gain > 0.0).then(|| booster.groups());
+    Index { groups, gains: booster.gains, dispersions: booster.dispersions }
 }
 
 impl Booster<'_> {
@@ -187,7 +198,36 @@ impl Booster<'_> {
             (true, 1) => 1.5 + rivals.ln(),
             (true, _) => 4.0 + 1.5 * rivals.ln(),
         };
-        chance + 0.002 * gained
+        let dispersion = self.dispersion(term);
+        let wary = if dispersion > 1.0 && term.total.is_empty() { 2.0 } else { 0.0 };
+        (chance + wary) * dispersion + 0.002 * gained
+    }
+
+    fn dispersion(&self, term: &Term) -> f64 {
+        term.covariates.iter().map(|&j| self.dispersions[j]).fold(1.0, f64::max)
+    }
+
+    /// Raises the dispersion of each covariate to what a new term's cells show.
+    fn measure_dispersion(&mut self, covariates: &[usize], grid: &Grid, cells: &[u16]) {
+        let tally = |axes: Vec<(usize, usize)>, cells: &mut dyn Iterator<Item = u16>| {
+            let mut sums = vec![Moments::default(); axes.iter().map(|axis| axis.0).product()];
+            for (cell, &class) in cells.zip(&self.sample.classes) {
+                sums[usize::from(cell)] += self.moments[usize::from(class)];
+            }
+            Lattice { cells: sums, axes }
+        };
+        let lattice = match covariates {
+            &[j] if self.sight.bins[j].kind == Kind::Numeric => {
+                let bins = &self.sight.bins[j];
+                let ordered = bins.missing().map_or(bins.len(), usize::from);
+                let mut codes = self.sample.rows.iter().map(|&row| bins.codes()[row as usize]);
+                tally(vec![(bins.len(), ordered)], &mut codes)
+            }
+            _ => tally(grid.axes(), &mut cells.iter().copied()),
+        };
+        for (&j, dispersion) in covariates.iter().zip(lattice.dispersion()) {
+            self.dispersions[j] = self.dispersions[j].max(dispersion);
+        }
     }
 
     fn propose(&mut self, covariates: Vec<usize>) {
@@ -198,6 +238,7 @@ impl Booster<'_> {
         if covariates.len() == 1 || grid.len() <= MOST_CELLS {
             let cells =
                 grid.cells(self.sight.bins, self.sample.rows.iter().map(|&row| row as usize));
+            self.measure_dispersion(&covariates, &grid, &cells);
             self.terms.push(Term {
                 covariates,
                 grid,
@@ -247,7 +288,9 @@ impl Booster<'_> {
             sums.information += row.information;
             sums.squared_gradient += row.squared_gradient;
         }
-        term.grid.best_step(&sums)
+        let dispersion = self.dispersion(term) as f32;
+        sums.iter_mut().for_each(|sums| sums.squared_gradient *= dispersion);
+        term.grid.best_step(&sums, dispersion)
     }
 
     /// Takes as much of a step as helps, if the true gain beats `bar`, and returns that gain.
@@ -291,6 +334,13 @@ impl Booster<'_> {
             .for_each(|(total, (value, _))| *total += length * value);
         term.covariates.iter().for_each(|&j| self.gains[j] += gain / term.covariates.len() as f64);
         self.index.iter_mut().zip(&changes).for_each(|(index, change)| *index += length * change);
+        if term.grid.len() <= FEW_CELLS {
+            for ((influence, &cell), row) in
+                self.coarse_influence.iter_mut().zip(&term.cells).zip(&self.rows)
+            {
+                *influence += length * step.cells[usize::from(cell)].1 * row.gradient;
+            }
+        }
         self.recentre();
         gain
     }
@@ -319,7 +369,9 @@ impl Booster<'_> {
 
     /// Every row's index, in steps of equal width.
     fn groups(&self) -> Groups {
-        let mut sorted = self.index.clone();
+        let index: Vec<f32> =
+            self.index.iter().zip(&self.coarse_influence).map(|(index, own)| index + own).collect();
+        let mut sorted = index.clone();
         sorted.sort_unstable_by(f32::total_cmp);
         let (low, high) =
             (sorted[sorted.len() / 200], sorted[sorted.len() - 1 - sorted.len() / 2000]);
@@ -345,7 +397,7 @@ impl Booster<'_> {
         self.sample
             .rows
             .iter()
-            .zip(&self.index)
+            .zip(&index)
             .for_each(|(&row, &index)| codes[row as usize] = group(index));
 
         // Half by value and half by rank, so that neither a crowd nor a thin tail is short of room.

@@ -3,6 +3,7 @@
 mod banded;
 mod classes;
 mod curve;
+mod dispersion;
 mod index;
 mod model;
 mod sample;
@@ -74,7 +75,10 @@ impl State {
         // The last few hidden rows add too little to change the choice.
         let choose =
             3 * hidden <= self.hidden_when_chosen && 30 * self.hidden_when_chosen > view.len();
-        if choose {
+        // An index is learned afresh while much is still being revealed.
+        if choose && self.model.has_index() && 8 * self.hidden_when_chosen > view.len() {
+            return *self = Self::new(view);
+        } else if choose {
             self.hidden_when_chosen = hidden;
         }
         self.hidden = hidden;
@@ -127,7 +131,7 @@ impl Rule for AutoRule {
             names.iter().zip(model.importance()).filter(|used| used.1 > 0.0).collect();
         used.sort_by(|a, b| b.1.total_cmp(&a.1));
         let used: Vec<&str> = used.iter().map(|used| used.0.as_str()).collect();
-        vec![match used.is_empty() {
+        let trend = match used.is_empty() {
             true => {
                 "The masked data show no trend in any covariate, so the threshold follows none."
                     .into()
@@ -136,7 +140,17 @@ impl Rule for AutoRule {
                 "The masked data show that signal depends on {}, and so does the threshold.",
                 used.join(", ")
             ),
-        }]
+        };
+        let dependent = names.iter().zip(model.dispersions()).filter(|along| *along.1 > 1.0);
+        let dependent: Vec<&str> = dependent.map(|along| along.0.as_str()).collect();
+        let dependence = (!dependent.is_empty()).then(|| {
+            format!(
+                "Neighbours along {} look correlated, which the guarantee does not cover, so the \
+                 threshold follows only broad trends there.",
+                dependent.join(", ")
+            )
+        });
+        std::iter::once(trend).chain(dependence).collect()
     }
 
     fn importance(&self) -> Option<Vec<f64>> {

@@ -6,6 +6,7 @@ use rayon::prelude::*;
 
 use super::classes::{Classes, K, Weights, dot};
 use super::curve::{Counts, Curve};
+use super::dispersion::{Lattice, Moments};
 use super::index;
 use super::smoother::position;
 use crate::bins::GRAIN;
@@ -27,6 +28,10 @@ pub(super) struct Model {
     pub groups: Option<Groups>,
     /// The log likelihood that each covariate adds to the index.
     gains: Vec<f64>,
+    /// For each covariate, the rows that are worth one independent row along it.
+    dispersions: Vec<f64>,
+    /// Whether the line is an index learned from the covariates, and not a covariate itself.
+    indexed: bool,
     /// By group, then class.
     counts: Vec<u32>,
     pooled: Curve,
@@ -81,6 +86,8 @@ impl Model {
         let gains = vec![f64::from(groups.is_some()); sight.bins.len()];
         let mut model = Self {
             classes,
+            indexed: groups.is_none() && !sight.bins.is_empty(),
+            dispersions: vec![1.0; sight.bins.len()],
             groups,
             gains,
             counts,
@@ -88,19 +95,19 @@ impl Model {
             curve: Curve::pooled(),
         };
         model.fit_pooled(25);
-        if model.groups.is_none() && !sight.bins.is_empty() {
-            let totals = model.totals();
-            if let Some(index) =
-                index::learn(sight, &model.classes, &totals, &model.pooled.weights(0.5))
-            {
-                model.counts = count(sight, &model.classes, Some(&index.groups));
-                (model.groups, model.gains) = (Some(index.groups), index.gains);
+        if model.indexed {
+            let pooled = model.pooled.weights(0.5);
+            let index = index::learn(sight, &model.classes, &model.totals(), &pooled);
+            if index.groups.is_some() {
+                model.counts = count(sight, &model.classes, index.groups.as_ref());
             }
+            (model.groups, model.gains, model.dispersions) =
+                (index.groups, index.gains, index.dispersions);
         }
         if model.groups.is_some() {
             model.curve =
                 model.pooled.spread(if model.totals().iter().sum::<f64>() < 1e5 { 32 } else { 64 });
-            model.fit_curve(12, true);
+            model.fit_curve(true);
         }
         model
     }
@@ -118,8 +125,18 @@ impl Model {
     pub fn refit(&mut self, choose_smoothness: bool) {
         self.fit_pooled(2);
         if self.groups.is_some() && (choose_smoothness || !self.curve.is_flat()) {
-            self.fit_curve(if choose_smoothness { 4 } else { 1 }, choose_smoothness);
+            self.fit_curve(choose_smoothness);
         }
+    }
+
+    /// The largest dispersion along a covariate in use.
+    fn dispersion(&self) -> f64 {
+        let used = self.dispersions.iter().zip(&self.gains).filter(|used| *used.1 > 0.0);
+        used.map(|used| *used.0).fold(1.0, f64::max)
+    }
+
+    pub fn has_index(&self) -> bool {
+        self.indexed
     }
 
     /// Whether the weights vary along the line.
@@ -131,9 +148,28 @@ impl Model {
         self.gains.iter().map(|&gain| if self.has_trend() { gain } else { 0.0 }).collect()
     }
 
-    /// The rows in each group.
-    pub fn sizes(&self) -> impl Iterator<Item = f64> {
-        self.counts.chunks(self.classes.len()).map(|counts| counts.iter().sum::<u32>().into())
+    /// For each covariate, the rows that are worth one independent row along it.
+    pub fn dispersions(&self) -> &[f64] {
+        &self.dispersions
+    }
+
+    /// The expected rows of each component in up to `most` stretches of the line, and off it.
+    pub fn strata(&self, most: usize) -> Vec<Weights> {
+        let mut strata = vec![[0.0; K]; most + 1];
+        let groups = self.weights().into_iter().zip(self.counts.chunks(self.classes.len()));
+        for (group, (weights, counts)) in groups.enumerate() {
+            let stratum = self.cell(group, if self.has_trend() { most } else { 1 }).unwrap_or(most);
+            let rows = f64::from(counts.iter().sum::<u32>());
+            strata[stratum].iter_mut().zip(weights).for_each(|(sum, w)| *sum += rows * w);
+        }
+        strata.retain(|expected| expected[0] > 0.0);
+        strata
+    }
+
+    /// Which of so many equal cells along the line holds a group.
+    fn cell(&self, group: usize, cells: usize) -> Option<usize> {
+        let position = self.groups.as_ref()?.positions[group]?;
+        Some(((position * cells as f64) as usize).min(cells - 1))
     }
 
     /// The weights of each group, shrunk toward the pooled ones so that no region is judged
@@ -150,7 +186,18 @@ impl Model {
             };
             std::array::from_fn(|k| own[k] + SHRINKAGE * (pooled[k] - own[k]))
         };
-        groups.positions.iter().zip(self.counts.chunks(self.classes.len())).map(group).collect()
+        let counts = self.counts.chunks(self.classes.len());
+        let mut weights: Vec<Weights> = groups.positions.iter().zip(counts).map(group).collect();
+        if self.indexed {
+            // More signal at a lower index is an echo of leaving each row out of its own.
+            let strength = |w: &Weights| dot(w, &[0.0, 0.0, 0.3, 1.0, 1.0, 1.0]);
+            for at in (1..weights.len()).rev() {
+                if strength(&weights[at - 1]) > strength(&weights[at]) {
+                    weights[at - 1] = weights[at];
+                }
+            }
+        }
+        weights
     }
 
     fn totals(&self) -> Vec<f64> {
@@ -177,14 +224,37 @@ impl Model {
         self.pooled.fit(Counts { counts: &counts, ratios: &self.classes.ratios }, steps, false);
     }
 
-    fn fit_curve(&mut self, steps: usize, choose: bool) {
+    fn fit_curve(&mut self, choose: bool) {
+        if choose && !self.indexed {
+            self.dispersions[0] = self.dispersions[0].max(self.measure_dispersion());
+        }
+        let dispersion = self.dispersion();
         let cells = self.curve.cells();
-        let position =
-            |group: usize| self.groups.as_ref().and_then(|groups| groups.positions[group]);
-        let counts = self.gather(cells, |group| {
-            position(group).map(|at| ((at * cells as f64) as usize).min(cells - 1))
-        });
-        self.curve.fit(Counts { counts: &counts, ratios: &self.classes.ratios }, steps, choose);
+        let mut counts = self.gather(cells, |group| self.cell(group, cells));
+        counts.iter_mut().for_each(|count| *count /= dispersion);
+        let data = Counts { counts: &counts, ratios: &self.classes.ratios };
+        if choose {
+            // The log evidence by which a trend must beat none. A dispersion is itself uncertain.
+            let margin = if dispersion > 1.0 { 3.0 } else { 0.5 };
+            self.curve.select(data, &self.pooled, margin);
+        } else {
+            self.curve.fit(data, 1, false);
+        }
+    }
+
+    /// The dispersion along the one covariate.
+    fn measure_dispersion(&self) -> f64 {
+        let signs = &self.classes.signs;
+        let moments = |counts: &[u32]| {
+            let mut moments = Moments::default();
+            for (&count, &sign) in counts.iter().zip(signs) {
+                moments += Moments::of(count.into(), 1.0, sign);
+            }
+            moments
+        };
+        let cells: Vec<Moments> = self.counts.chunks(signs.len()).map(moments).collect();
+        let ordered = self.groups.iter().flat_map(|groups| &groups.positions).flatten().count();
+        Lattice { axes: vec![(cells.len(), ordered)], cells }.dispersion()[0]
     }
 
     /// The weights of a group with no neighbours, by EM, with some rows' worth of the pooled weights added.

@@ -7,10 +7,8 @@ use super::classes::{K, SIGNAL, Weights, between, cdf, dot};
 use super::model::Model;
 use crate::guarantee::Sight;
 
-/// The levels to serve, and the weight of each.
-const LEVELS: [(f64, f64); 4] = [(0.01, 0.15), (0.05, 1.0), (0.1, 1.0), (0.2, 0.4)];
-/// Groups are pooled into at most this many strata.
-const STRATA: usize = 24;
+/// The number of strata along the model's line.
+const STRATA: usize = 20;
 
 /// The rows of one stratum that are expected in one interval of p.
 struct Piece {
@@ -25,103 +23,91 @@ struct Piece {
 /// The stretch with the best predicted yield, and a sentence that says so.
 pub(crate) fn choose_stretch(finest: Sight, candidates: &[u8]) -> (u8, String) {
     let model = Model::new(&finest);
-    let weights = model.weights();
-    let strata: Vec<Weights> = {
-        let expected: Vec<Weights> =
-            weights.iter().zip(model.sizes()).map(|(w, size)| w.map(|w| w * size)).collect();
-        let size = if model.has_trend() { expected.len().div_ceil(STRATA) } else { expected.len() };
-        expected
-            .chunks(size)
-            .map(|groups| std::array::from_fn(|k| groups.iter().map(|group| group[k]).sum()))
-            .collect()
-    };
-    let n: f64 = strata.iter().flatten().sum();
-
-    // The finest fold says little about how strong the signals are, and counts them only to within
-    // about `sqrt(n)`. So the choice must also serve data with more and stronger ones, or with fewer.
-    let unsure = (1.0 / n.sqrt()).min(0.25);
-    let stronger = |w: &Weights| {
-        let added = unsure * w[0];
-        [w[0] - added, w[1], 0.5 * w[2], 0.5 * (w[2] + w[3]), w[4] + 0.5 * w[3] + added, w[5]]
-    };
-    let signals: f64 = strata.iter().map(|w| w[SIGNAL..K - 1].iter().sum::<f64>()).sum();
-    let kept = 1.0 - (unsure * n / signals).min(0.8);
-    let fewer = |w: &Weights| {
-        [
-            w[0] + (1.0 - kept) * (w[2] + w[3] + w[4]),
-            w[1],
-            kept * w[2],
-            kept * w[3],
-            kept * w[4],
-            w[5],
-        ]
-    };
-    let outlooks =
-        [strata.clone(), strata.iter().map(stronger).collect(), strata.iter().map(fewer).collect()];
-
-    let edges: Vec<f64> = model
-        .classes
-        .edges
-        .iter()
-        .map(|&p| p.into())
-        .take_while(|&p| p < 1.5 * finest.hidden_up_to)
-        .collect();
+    // The finest fold shows about half of any dependence.
+    let dispersion = 2.0 * model.dispersions().iter().copied().fold(1.0, f64::max) - 1.0;
+    let edges = model.classes.edges.iter().map(|&p| f64::from(p));
+    let edges: Vec<f64> = edges.take_while(|&p| p < 1.5 * finest.hidden_up_to).collect();
     let cdfs: Vec<Weights> = edges.iter().map(|&p| cdf(p)).collect();
-    let mut merit: Vec<f64> = candidates.iter().map(|&zeta| -0.01 * f64::from(zeta).ln()).collect();
-    let mut predicted = Vec::new();
-    for outlook in &outlooks {
-        let pieces = pieces(outlook, &edges, &cdfs, &model.classes.blue[0]);
-        let yields: Vec<_> = candidates
-            .iter()
-            .map(|&zeta| yields(&pieces, finest.hidden_up_to, zeta.into()))
-            .collect();
-        for (level, (_, weight)) in LEVELS.iter().enumerate() {
-            let best = yields.iter().map(|found| found[level]).fold(0.0, f64::max);
-            merit
-                .iter_mut()
-                .zip(&yields)
-                .for_each(|(merit, found)| *merit += weight * found[level] / (best + 0.1));
-        }
-        predicted.push(yields);
+
+    let pieces = |strata: &[Weights]| pieces(strata, &edges, &cdfs, &model.classes.blue[0]);
+    let outlooks = outlooks(model.strata(STRATA), dispersion).map(|strata| pieces(&strata));
+    let found = |outlook: &[Piece], zeta: u8, alpha: f64| {
+        let red_limit = finest.hidden_up_to / f64::from(zeta);
+        true_discoveries(outlook, red_limit, f64::from(zeta) / dispersion, alpha)
+    };
+
+    // The strictest level counts as far as it has discoveries to lose that need no covariate.
+    let ideal = |pieces: &[Piece], alpha: f64| true_discoveries(pieces, 1.0, 1e4, alpha);
+    let clear = ideal(&pieces(&model.strata(1)), 0.01) / (ideal(&outlooks[0], 0.1) + 1.0);
+    let levels = [(0.01, (2.5 * clear).min(0.6)), (0.05, 1.0), (0.1, 1.0), (0.2, 0.3)];
+
+    // A few dozen rows predict little, so they are held to the stretch that suits most short lists.
+    let n: f64 = model.strata(1).iter().flatten().sum();
+    let pull = (7.5 / n * (100.0 / n).min(1.0)).min(0.5);
+    let prior = |zeta: f64| -pull * (zeta / 22.0).ln().powi(2) - 0.005 * zeta.ln();
+    let mut merit: Vec<f64> = candidates.iter().map(|&zeta| prior(zeta.into())).collect();
+    for (alpha, weight) in levels {
+        let total = |&zeta: &u8| outlooks.iter().map(|outlook| found(outlook, zeta, alpha)).sum();
+        let yields: Vec<f64> = candidates.iter().map(total).collect();
+        let best = yields.iter().copied().fold(0.0, f64::max) + 0.1;
+        merit.iter_mut().zip(yields).for_each(|(merit, found)| *merit += weight * found / best);
     }
     let best = (0..candidates.len()).max_by(|&a, &b| merit[a].total_cmp(&merit[b])).unwrap_or(0);
     let reason = format!(
-        "The stretch zeta = {} has the best yield predicted from the finest fold, very roughly {:.0} true discoveries at 0.1.",
-        candidates[best], predicted[0][best][2]
+        "The stretch zeta = {} has the best yield predicted from the finest fold, very roughly \
+         {:.0} true discoveries at 0.1.",
+        candidates[best],
+        found(&outlooks[0], candidates[best], 0.1)
     );
     (candidates[best], reason)
 }
 
+/// The fitted strata, and others that the finest fold can hardly tell from them.
+///
+/// It says little about how strong the signals are, counts them only to within about `sqrt(n)`,
+/// and blurs where they lie.
+fn outlooks(fitted: Vec<Weights>, dispersion: f64) -> [Vec<Weights>; 4] {
+    let n: f64 = fitted.iter().flatten().sum();
+    let unsure = (dispersion / n).sqrt().min(0.25);
+    let stronger = |w: &Weights| {
+        let added = unsure * w[0];
+        [w[0] - added, w[1], 0.5 * w[2], 0.5 * (w[2] + w[3]), w[4] + 0.5 * w[3] + added, w[5]]
+    };
+    let signals: f64 = fitted.iter().map(|w| w[SIGNAL..K - 1].iter().sum::<f64>()).sum();
+    let kept = 1.0 - (unsure * n / signals).min(0.8);
+    let fewer = |w: &Weights| {
+        let lost = (1.0 - kept) * (w[2] + w[3] + w[4]);
+        [w[0] + lost, w[1], kept * w[2], kept * w[3], kept * w[4], w[5]]
+    };
+    let nulls = |w: &Weights| w[..SIGNAL].iter().sum::<f64>() / w.iter().sum::<f64>();
+    let most_nulls = fitted.iter().map(nulls).fold(0.0, f64::max);
+    let purer = |w: &Weights| {
+        let kept = (nulls(w) / most_nulls).powi(6);
+        [kept * w[0], kept * w[1], 0.5 * w[2], w[3] + 0.5 * w[2], w[4], w[5]]
+    };
+    let seen = |change: &dyn Fn(&Weights) -> Weights| fitted.iter().map(change).collect();
+    [fitted.clone(), seen(&stronger), seen(&fewer), seen(&purer)]
+}
+
 /// The pieces in the order in which the best threshold takes them in.
-fn pieces(
-    strata: &[Weights],
-    edges: &[f64],
-    cdfs: &[Weights],
-    blue_density: &Weights,
-) -> Vec<Piece> {
+fn pieces(strata: &[Weights], edges: &[f64], cdfs: &[Weights], blue: &Weights) -> Vec<Piece> {
     let mut pieces = Vec::new();
-    for expected in strata.iter().filter(|expected| expected[0] > 0.0) {
+    for expected in strata {
         for (edges, cdfs) in edges.windows(2).zip(cdfs.windows(2)) {
-            let mass = between(&cdfs[0], &cdfs[1]);
+            let (from, to, mass) = (edges[0], edges[1], between(&cdfs[0], &cdfs[1]));
             let signals = (SIGNAL..K).map(|k| expected[k] * mass[k]).sum();
-            let blues = dot(expected, blue_density) * (edges[1] - edges[0]);
-            pieces.push(Piece {
-                from: edges[0],
-                to: edges[1],
-                rows: dot(expected, &mass),
-                signals,
-                blues,
-            });
+            let blues = dot(expected, blue) * (to - from);
+            pieces.push(Piece { from, to, rows: dot(expected, &mass), signals, blues });
         }
     }
     pieces.sort_by(|a, b| (a.blues / a.rows).total_cmp(&(b.blues / b.rows)));
     pieces
 }
 
-/// The true discoveries expected at each level with one stretch.
-fn yields(pieces: &[Piece], blue_length: f64, zeta: f64) -> [f64; LEVELS.len()] {
-    let red_limit = blue_length / zeta;
-    LEVELS.map(|(alpha, _)| {
+/// The true discoveries expected at a level, with `zeta` independent blue rows for each false one.
+fn true_discoveries(pieces: &[Piece], red_limit: f64, zeta: f64, alpha: f64) -> f64 {
+    // The rows and signals within the best threshold whose expected FDP is `alpha`.
+    let take = |alpha: f64| {
         let (mut rows, mut signals, mut slack) = (0.0, 0.0, 0.0);
         for piece in pieces.iter().filter(|piece| piece.from < red_limit) {
             let inside = ((red_limit - piece.from) / (piece.to - piece.from)).min(1.0);
@@ -133,9 +119,11 @@ fn yields(pieces: &[Piece], blue_length: f64, zeta: f64) -> [f64; LEVELS.len()] 
                 break;
             }
         }
-        // The procedure stops at about this many blues. The fewer they are the noisier the threshold,
-        // and below one it cannot stop at all. Any run that finds something has found at least one.
-        let blues = alpha * zeta * (rows + (-rows).exp());
-        signals / (1.0 + 0.15 / blues + 0.1 / (blues * blues))
-    })
+        (rows, signals)
+    };
+    // The procedure may leave this many blue rows, the added one among them, and cannot stop with
+    // less than one. Any run that finds something has found at least one row.
+    let (rows, _) = take(alpha);
+    let blues = alpha * zeta * (rows + (-rows).exp());
+    take(alpha * blues / (blues + 1.0)).1 / (1.0 + 0.8 / blues.powi(3))
 }

@@ -43,6 +43,22 @@ pub(super) fn is_tied(tied: usize, n: usize) -> bool {
     tied > n / 200
 }
 
+/// The p-value at which the smallest ones gather, or 0: several rows share it, and few lie below.
+pub(super) fn floor(p: &[f64]) -> f64 {
+    // Outside this range a floor is no hindrance, or leaves nothing to find.
+    let (lowest, highest) = (1e-5, 0.05);
+    let mut small = keep(p.iter().map(|&p| (p <= highest, (p + 0.0).to_bits())), 0);
+    sort_by_key(&mut small, |&bits| bits);
+    let mut below = 0;
+    for run in small.chunk_by(|a, b| a == b) {
+        if run.len() >= 4 * below.max(1) {
+            return Some(f64::from_bits(run[0])).filter(|&p| p >= lowest).unwrap_or(0.0);
+        }
+        below += run.len();
+    }
+    0.0
+}
+
 /// The flagged items, filtered without a branch since the flags are as good as random.
 fn keep<T: Copy>(items: impl Iterator<Item = (bool, T)> + Clone, filler: T) -> Vec<T> {
     let count = items.clone().filter(|item| item.0).count();

@@ -51,6 +51,7 @@ pub struct MaskShape {
     pub(super) legs: u8,
     pub(super) tied: bool,
     pub(super) redrawn: bool,
+    pub(super) floor: f64,
 }
 
 /// The leg number of the red interval. Blue legs count from 1.
@@ -79,7 +80,15 @@ impl MaskShape {
     /// The blue interval in `zeta` legs, each as long as the red one.
     pub(super) fn accordion(blue: (f64, f64), zeta: u8) -> Self {
         let red_limit = (blue.1 - blue.0) / f64::from(zeta);
-        Self { red_limit, blue, zeta: zeta.into(), legs: zeta, tied: false, redrawn: false }
+        Self {
+            red_limit,
+            blue,
+            zeta: zeta.into(),
+            legs: zeta,
+            tied: false,
+            redrawn: false,
+            floor: 0.0,
+        }
     }
 
     /// `a`, the largest p-value that can be rejected.
@@ -105,6 +114,12 @@ impl MaskShape {
     /// Whether large p-values were replaced by uniform draws, as the `auto` mask does with ties.
     pub fn redrawn(&self) -> bool {
         self.redrawn
+    }
+
+    /// The least p-value that the test can give, if tied p-values gather there as those of a
+    /// permutation test do, and otherwise 0. Only the `auto` mask looks for it.
+    pub fn floor(&self) -> f64 {
+        self.floor
     }
 
     /// The masked value of `p`, or `None` if it is neither red nor blue.

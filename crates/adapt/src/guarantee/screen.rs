@@ -1,5 +1,6 @@
 //! Spots covariates that were computed from the test statistic. The verdict only refuses a run.
 
+use crate::Kind;
 use crate::bins::Bins;
 
 /// Ranges of p that hold mostly nulls, and would hold them evenly in every stratum of a fair covariate.
@@ -33,6 +34,12 @@ pub(crate) fn gives_away(p: &[f64], bins: &Bins) -> bool {
     let (expected, top) = sum(|_, _| true);
     let (starved, _) = sum(|expected, top| top < 0.15 * expected);
     let (_, gathered) = sum(|expected, top| top > 3.0 * expected);
+    // A statistic has its large p-values in one place. Correlated neighbours have them here and there.
+    let crowded = |&(expected, top): &(f64, f64)| top > 3.0 * expected;
+    let places = tops[..strata].chunk_by(|a, b| crowded(a) == crowded(b));
+    if bins.kind == Kind::Numeric && places.filter(|place| crowded(&place[0])).count() > 1 {
+        return false;
+    }
     // One-sided tests whose true effect changes sign along a fair covariate look much the same,
     // but have far more large p-values in all.
     let enough = if top > 1.5 * expected { 0.85 } else { 0.3 };

@@ -11,8 +11,9 @@ use crate::bins::{Bins, GRAIN};
 use crate::covariates::Column;
 use crate::{Error, Step};
 
-/// The stretches that the `auto` mask chooses from. Each divides the last.
+/// The stretches that the `auto` mask chooses from, and those that can serve as its finest fold.
 const STRETCHES: [u8; 14] = [1, 2, 3, 4, 5, 6, 8, 10, 15, 20, 30, 40, 60, 120];
+const FINEST: [u8; 5] = [120, 60, 30, 12, 6];
 /// The path keeps a step whenever the hidden set has shrunk by one part in this many.
 const PATH_RESOLUTION: usize = 200;
 
@@ -89,12 +90,19 @@ impl<'a> Vault<'a> {
                     true => blue::place_tied(&p, tied, &values, &bins, seed),
                     false => blue::place_continuous(&p, tested),
                 };
+                let floor = if is_tied { blue::floor(&p) } else { 0.0 };
                 let shape = |zeta| MaskShape {
+                    floor,
                     tied: is_tied,
                     redrawn: is_tied,
                     ..MaskShape::accordion(blue, zeta)
                 };
-                let finest = shape(STRETCHES[STRETCHES.len() - 1]);
+                // A red interval must hold the first few values that the test can give.
+                let roomy = |&zeta: &u8| blue::LENGTH / f64::from(zeta) > 5.0 * floor;
+                let most_zeta = FINEST.into_iter().find(roomy).unwrap_or(3);
+                let fits = |&zeta: &u8| zeta >= least_zeta && most_zeta.is_multiple_of(zeta);
+                let candidates: Vec<u8> = STRETCHES.into_iter().filter(fits).collect();
+                let finest = shape(most_zeta);
                 let shown: Vec<f32> = placed
                     .par_iter()
                     .with_min_len(GRAIN)
@@ -102,10 +110,7 @@ impl<'a> Vault<'a> {
                     .collect();
                 let sight =
                     Sight { shown: &shown, bins: &bins, mask: &finest, hidden_up_to: blue::LENGTH };
-                let (zeta, why) = choose(
-                    sight,
-                    &STRETCHES[STRETCHES.partition_point(|&zeta| zeta < least_zeta)..],
-                );
+                let (zeta, why) = choose(sight, &candidates);
                 (placed, shape(zeta), vec![reason, why])
             }
         };
