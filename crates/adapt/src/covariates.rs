@@ -1,7 +1,9 @@
 use std::borrow::Cow;
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
-use crate::Error;
+use crate::guarantee::gives_away;
+use crate::{Bins, Error, PValues};
 
 /// The most covariates in one run.
 pub const MAX_COVARIATES: usize = 10_000;
@@ -17,21 +19,29 @@ pub enum Kind {
     Categorical,
 }
 
+/// One covariate.
 #[derive(Debug, Clone)]
-pub(crate) struct Column<'a> {
+#[non_exhaustive]
+pub struct Column<'a> {
+    /// Its name.
     pub name: String,
+    /// Whether it is numeric or categorical.
     pub kind: Kind,
     /// Numbers or level codes, NaN if missing.
     pub values: Cow<'a, [f64]>,
+    /// The label of each level code. Empty for a numeric column.
+    pub levels: Arc<[String]>,
 }
 
 impl Column<'_> {
-    pub fn borrowed(&self) -> Column<'_> {
-        Column { name: self.name.clone(), kind: self.kind, values: Cow::Borrowed(&self.values) }
+    pub(crate) fn borrowed(&self) -> Column<'_> {
+        let (name, levels) = (self.name.clone(), self.levels.clone());
+        Column { name, kind: self.kind, values: Cow::Borrowed(&self.values), levels }
     }
 
-    pub fn into_owned(self) -> Column<'static> {
-        Column { name: self.name, kind: self.kind, values: Cow::Owned(self.values.into_owned()) }
+    pub(crate) fn into_owned(self) -> Column<'static> {
+        let Self { name, kind, values, levels } = self;
+        Column { name, kind, values: Cow::Owned(values.into_owned()), levels }
     }
 }
 
@@ -57,13 +67,14 @@ impl<'a> Covariates<'a> {
     /// Adds a numeric column. NaN is missing. The default rule uses only the order of the values.
     #[must_use]
     pub fn numeric(mut self, name: impl Into<String>, values: impl Into<Cow<'a, [f64]>>) -> Self {
-        self.columns.push(Column { name: name.into(), kind: Kind::Numeric, values: values.into() });
+        let (name, values) = (name.into(), values.into());
+        self.columns.push(Column { name, kind: Kind::Numeric, values, levels: Arc::default() });
         self
     }
 
     /// Adds a categorical column. `None` is missing. Level codes follow the order of the labels.
     #[must_use]
-    pub fn categorical<L: Ord>(
+    pub fn categorical<L: Ord + ToString>(
         mut self,
         name: impl Into<String>,
         labels: impl IntoIterator<Item = Option<L>>,
@@ -77,6 +88,7 @@ impl<'a> Covariates<'a> {
             labels.into_iter().map(|label| label.map_or(f64::NAN, &mut code)).collect();
         // Codes in order of appearance would tell an update rule how the file was sorted.
         let mut sorted_code = vec![0.0; first_seen.len()];
+        let levels = first_seen.keys().map(L::to_string).collect();
         for (code, seen) in first_seen.into_values().enumerate() {
             sorted_code[seen] = code as f64;
         }
@@ -87,8 +99,14 @@ impl<'a> Covariates<'a> {
             name: name.into(),
             kind: Kind::Categorical,
             values: values.into(),
+            levels,
         });
         self
+    }
+
+    /// The columns, in the order they were added.
+    pub fn columns(&self) -> &[Column<'a>] {
+        &self.columns
     }
 
     /// The number of columns.
@@ -101,9 +119,20 @@ impl<'a> Covariates<'a> {
         self.columns.is_empty()
     }
 
+    /// The name of the first column that seems to give away the p-value.
+    ///
+    /// # Errors
+    /// If lengths differ or a limit is passed.
+    pub fn revealing(&self, p: &PValues) -> Result<Option<&str>, Error> {
+        self.check(p.len())?;
+        let p = p.values();
+        let reveals = |column: &&Column| gives_away(&p, &Bins::new(column, |row| !p[row].is_nan()));
+        Ok(self.columns.iter().find(reveals).map(|column| column.name.as_str()))
+    }
+
     pub(crate) fn check(&self, rows: usize) -> Result<(), Error> {
         Error::check_limit("covariates", self.len(), MAX_COVARIATES)?;
-        for Column { name, kind, values } in &self.columns {
+        for Column { name, kind, values, .. } in &self.columns {
             Error::check_length(format!("the covariate '{name}'"), values.len(), rows)?;
             if *kind == Kind::Categorical {
                 let levels = values.iter().copied().fold(-1.0, f64::max) + 1.0;

@@ -5,6 +5,7 @@ use rayon::prelude::*;
 
 use crate::bins::GRAIN;
 use crate::guarantee::{Moment, Unsealed};
+use crate::rule::crossing;
 use crate::{MaskShape, Surface, View};
 
 /// The state of a run after some rows were revealed.
@@ -129,6 +130,31 @@ impl Fit {
         self.column(|row| thresholds[row].into())
     }
 
+    /// One of the rows that started hidden, with its p-value or the draw that [stood in for it](MaskShape::redrawn).
+    /// `rank` counts from the last to be revealed, so the rows hidden at a [`Step`] have ranks `0..red + blue`.
+    pub fn masked_row(&self, rank: usize) -> (usize, f64) {
+        let row = self.run.queue[rank] as usize;
+        (
+            self.run.source[row] as usize,
+            (*self.run.drawn.get(row).unwrap_or(&self.run.p[row])).into(),
+        )
+    }
+
+    /// [`thresholds_at`](Self::thresholds_at) for a single [`masked_row`](Self::masked_row).
+    pub fn masked_threshold(&self, rank: usize, step: usize) -> f64 {
+        let (row, until) = (self.run.queue[rank] as usize, self.run.path[step].at);
+        let lower = |s: f32, at: Moment| match &self.rounds[at.round as usize] {
+            Round::Model { surface, .. } => {
+                crossing(s, |m| surface.score(row, m) as f32 <= at.score)
+            }
+            Round::Thresholds(given) => {
+                s.min(given[row] * if at == until { at.score } else { 1.0 })
+            }
+            Round::ByRow => s,
+        };
+        self.moments(until).fold(self.run.mask.red_limit() as f32, lower).into()
+    }
+
     /// The counts and the estimated FDP as rows were revealed: at the start, after each batch, and
     /// whenever the hidden set had shrunk by half a percent.
     pub fn path(&self) -> &[Step] {
@@ -177,9 +203,8 @@ impl Fit {
         self.rounds.iter().filter_map(point).collect()
     }
 
-    /// The threshold of each row of the view: the least that any round up to `until` left it.
-    fn threshold_surface(&self, until: Moment) -> Vec<f32> {
-        let mut thresholds = vec![(self.run.mask.red_limit() as f32).next_down(); self.tested()];
+    /// Where each round up to `until` ended.
+    fn moments(&self, until: Moment) -> impl Iterator<Item = Moment> {
         // The path holds the end of every round that revealed a row.
         let ends = self
             .run
@@ -189,7 +214,13 @@ impl Fit {
         let moments: Vec<Moment> =
             ends.filter(|end| end.round < until.round).chain([until]).collect();
         // The latest round is the tightest, which leaves the others little to do.
-        for at in moments.into_iter().rev().filter(|at| at.score != f32::INFINITY) {
+        moments.into_iter().rev().filter(|at| at.score != f32::INFINITY)
+    }
+
+    /// The threshold of each row of the view: the least that any round up to `until` left it.
+    fn threshold_surface(&self, until: Moment) -> Vec<f32> {
+        let mut thresholds = vec![(self.run.mask.red_limit() as f32).next_down(); self.tested()];
+        for at in self.moments(until) {
             match &self.rounds[at.round as usize] {
                 Round::Model { surface, .. } => {
                     surface.lower_thresholds(at.score.into(), &mut thresholds)

@@ -134,8 +134,13 @@ impl Adapt {
             columns.push(column.borrowed());
             kept.push(bins);
         }
-        let Opened { vault, reasons } =
-            Vault::open(p, signs, (columns, kept), (self.mask, self.seed), choose_stretch)?;
+        let Opened { vault, reasons } = Vault::open(
+            p,
+            signs,
+            (columns, kept),
+            (self.learner.mask(self.mask), self.seed),
+            choose_stretch,
+        )?;
         Ok(Session::new(vault, reasons, warnings))
     }
 }

@@ -20,3 +20,8 @@ pub use view::{Observed, View};
 
 /// The most rows in one run.
 pub const MAX_ROWS: usize = (1 << 31) - 1;
+
+/// Whether the p-values (NaN if missing) are tied enough to be treated as discrete.
+pub fn has_ties(p: &[f64]) -> bool {
+    blue::is_tied(blue::count_tied(p), p.iter().filter(|p| !p.is_nan()).count())
+}

@@ -52,6 +52,10 @@ pub(crate) struct Unsealed {
     /// The p-value and the input row of each row of the view.
     pub p: Vec<f32>,
     pub source: Vec<u32>,
+    /// The rows that started hidden, the last to be revealed first.
+    pub queue: Vec<u32>,
+    /// The values that stood in for their p-values, by row. Empty if nothing was redrawn.
+    pub drawn: Vec<f32>,
     pub ledger: Ledger<Moment>,
     pub path: Vec<Step>,
     pub rows: usize,
@@ -261,12 +265,15 @@ impl<'a> Vault<'a> {
     /// Ends the run. Rows still hidden count as revealed in one last step.
     pub fn unseal(mut self) -> Unsealed {
         self.reveal_rest();
-        let View { mask, shown: mut p, source, .. } = self.view;
+        let View { mask, shown: mut p, source, queue, .. } = self.view;
+        let mut drawn = Vec::new();
         if mask.redrawn {
+            drawn = p[..queue.len()].to_vec();
             let given = p.par_iter_mut().zip(&source).with_min_len(GRAIN);
             given.for_each(|(p, &row)| *p = show(self.p[row as usize], None));
         }
-        Unsealed { mask, p, source, ledger: self.ledger, path: self.path, rows: self.p.len() }
+        let Self { ledger, path, .. } = self;
+        Unsealed { mask, p, source, queue, drawn, ledger, path, rows: self.p.len() }
     }
 
     pub fn into_owned(self) -> Vault<'static> {
