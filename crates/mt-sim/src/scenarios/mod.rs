@@ -1,5 +1,6 @@
 //! The catalogue. Each module lists its scenarios in `SCENARIOS`.
 
+mod bonus;
 mod continuous;
 mod dependent;
 mod discrete;
@@ -8,6 +9,7 @@ mod korthauer;
 mod prior;
 mod published;
 mod several;
+mod star;
 
 use crate::Scenario;
 
@@ -18,6 +20,8 @@ const GROUPS: &[&[Scenario]] = &[
     several::SCENARIOS,
     discrete::SCENARIOS,
     dependent::SCENARIOS,
+    star::SCENARIOS,
+    bonus::SCENARIOS,
 ];
 
 /// Every built-in scenario.
