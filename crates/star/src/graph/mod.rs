@@ -1,0 +1,81 @@
+//! Constraints on rows that are the nodes of a tree or a DAG.
+
+mod family;
+mod lists;
+mod nodes;
+mod pool;
+mod pruning;
+
+use std::fmt;
+
+pub use self::nodes::Graph;
+use self::pruning::Pruning;
+use crate::Error;
+use crate::structure::{Layout, Shape};
+
+/// What rejecting a node requires of its parents. A node with no parent requires nothing.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Heredity {
+    /// A node has at most one parent, which must be rejected too.
+    Tree,
+    /// All its parents must be rejected.
+    Strong,
+    /// At least one of its parents must be rejected.
+    Weak,
+}
+
+impl fmt::Display for Heredity {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Tree => "rooted subtree",
+            Self::Strong => "subgraph with strong heredity",
+            Self::Weak => "subgraph with weak heredity",
+        })
+    }
+}
+
+/// The sets of nodes that are closed under a kind of [`Heredity`]. There may be several roots.
+///
+/// An untested node is never rejected and blocks nothing: it stands for a rejected parent whenever
+/// its own parents would let it be rejected.
+#[derive(Debug, Clone)]
+pub struct Hierarchy {
+    graph: Graph,
+    heredity: Heredity,
+}
+
+impl Hierarchy {
+    /// Puts a constraint on a graph.
+    ///
+    /// # Errors
+    /// [`Error::TwoParents`] if a tree is asked for and the graph is not one.
+    pub fn new(graph: Graph, heredity: Heredity) -> Result<Self, Error> {
+        if heredity == Heredity::Tree {
+            graph.check_tree()?;
+        }
+        Ok(Self { graph, heredity })
+    }
+
+    /// The graph.
+    pub fn graph(&self) -> &Graph {
+        &self.graph
+    }
+}
+
+impl Layout for Hierarchy {
+    fn rows(&self) -> usize {
+        self.graph.nodes()
+    }
+
+    fn describe(&self) -> String {
+        self.heredity.to_string()
+    }
+
+    fn identity(&self, row: usize) -> u64 {
+        self.graph.identity(row)
+    }
+
+    fn arrange(&self, source: &[u32], tested: usize) -> Result<Box<dyn Shape + '_>, Error> {
+        Ok(Box::new(Pruning::new(&self.graph, source, tested, self.heredity == Heredity::Weak)))
+    }
+}
