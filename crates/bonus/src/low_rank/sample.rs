@@ -1,0 +1,76 @@
+use ndarray::{Array1, Array2};
+use rayon::prelude::*;
+
+use crate::points::{dot, far};
+use crate::{Label, View};
+
+/// A fit uses this many rows, or one in [`THINNING`] if that is more.
+const ROWS: usize = 16_000;
+const THINNING: usize = 24;
+
+/// The rows that a fit uses: those that are hidden or real, or a weighted sample of them.
+pub(super) struct Sample {
+    /// A column for each row.
+    pub x: Array2<f32>,
+    pub squared_length: Array1<f32>,
+    pub weight: Vec<f32>,
+    /// The density of the rows that look like this one, over that of `n` nulls, if there were no signal.
+    pub background: Vec<f32>,
+    /// The number of real rows.
+    pub real: usize,
+}
+
+impl Sample {
+    /// Rows with more `promise` are likelier to be taken, so that rare signals are not lost.
+    pub fn new(view: &View, promise: impl Fn(&[f32]) -> f64 + Sync) -> Self {
+        let mut rows: Vec<(usize, f32)> = (0..view.rows())
+            .filter(|&row| view.label(row) != Label::Synthetic)
+            .map(|row| (row, 1.0))
+            .collect();
+        let size = ROWS.max(rows.len() / THINNING);
+        if rows.len() > size {
+            let promise: Vec<f64> = rows.par_iter().map(|row| promise(view.point(row.0))).collect();
+            rows = thin(&rows, &promise, size);
+        }
+
+        let limit = far(view.dimension());
+        let mut x = Array2::zeros((view.dimension(), rows.len()));
+        let mut squared_length = Array1::zeros(rows.len());
+        for (at, &(row, _)) in rows.iter().enumerate() {
+            let point = view.point(row);
+            let length = dot(point, point);
+            let scale = (limit / length).min(1.0).sqrt();
+            x.column_mut(at).iter_mut().zip(point).for_each(|(to, value)| *to = scale * value);
+            squared_length[at] = length.min(limit);
+        }
+        let diluted = view.rows() as f32 / view.real() as f32;
+        let background =
+            |row: &(usize, f32)| if view.label(row.0) == Label::Hidden { diluted } else { 1.0 };
+        Self {
+            x,
+            squared_length,
+            weight: rows.iter().map(|row| row.1).collect(),
+            background: rows.iter().map(background).collect(),
+            real: view.real(),
+        }
+    }
+}
+
+/// A systematic sample of about `size` rows with their weights. Half of it goes evenly to all rows
+/// and half to the most promising, in proportion to one over their rank.
+fn thin(rows: &[(usize, f32)], promise: &[f64], size: usize) -> Vec<(usize, f32)> {
+    const SURE: usize = 12;
+    let mut order: Vec<(u64, u32)> =
+        promise.iter().map(|&promise| mt_core::sort::float_key(-promise)).zip(0..).collect();
+    mt_core::sort::sort_by_key(&mut order, |entry| entry.0);
+    let even = 0.5 * size as f64 / rows.len() as f64;
+    let mut due = 0.5;
+    let take = |(rank, &(_, at)): (usize, &(u64, u32))| {
+        let chance = (even + (size / SURE) as f64 / (rank + 1) as f64).min(1.0);
+        due += chance;
+        let taken = due >= 1.0;
+        due -= f64::from(taken);
+        taken.then_some((rows[at as usize].0, chance.recip() as f32))
+    };
+    order.iter().enumerate().filter_map(take).collect()
+}

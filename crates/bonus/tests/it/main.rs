@@ -1,0 +1,7 @@
+//! Tests of BONuS through the public interface.
+
+mod inputs;
+mod leak;
+mod learners;
+mod simulations;
+mod support;
