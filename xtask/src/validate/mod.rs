@@ -90,7 +90,6 @@ fn run_and_confirm(study: &mut Study, journal: &Journal) -> Result<Records> {
 }
 
 fn page(plan: &Plan, results: &Results) -> String {
-    let (references, largest_difference) = tables::references(results, &plan.references);
     format!(
         include_str!("page.md"),
         verdict = prose::verdict(results),
@@ -107,8 +106,8 @@ fn page(plan: &Plan, results: &Results) -> String {
         masks = tables::fdr_and_power(results, &plan.masks),
         learners = tables::fdr_and_power(results, &plan.learners),
         z_values = tables::fdr_and_power(results, &plan.z_values),
-        references = references,
-        largest_difference = largest_difference,
+        references = tables::references(results, &plan.references),
+        agreement = 100.0 * tables::AGREEMENT,
         pi0_error = tables::pi0_error(results, &plan.pi0),
         pi0_coverage = tables::pi0_coverage(results, &plan.pi0),
         plug_ins = tables::fdr_and_power(results, &plan.pi0),

@@ -78,11 +78,19 @@ const DEPENDENT_FOR_ALL: &[&str] =
 const FOR_MASKS: &[&str] =
     &["all-null", "very-sparse", "tiny", "dense", "inside-null", "fisher", "pile-at-one"];
 
-const FOR_LEARNERS: &[&str] =
-    &["all-null:n=500", "dense:n=1000", "fisher:n=1000:covariate=depth", "interaction:n=2000"];
+const FOR_LEARNERS: &[&str] = &[
+    "all-null:n=500",
+    "dense:n=1000",
+    "fisher:n=1000:covariate=depth",
+    "interaction:n=1000:covariates=3",
+];
 
-const FOR_Z_VALUES: &[&str] =
-    &["interval-boundary", "logistic:null=interval", "logistic:null=point", "unequal-errors"];
+const FOR_Z_VALUES: &[&str] = &[
+    "interval-boundary",
+    "logistic:null=interval",
+    "logistic:null=point",
+    "unequal-errors:n=1000",
+];
 
 const FOR_PI0: &[&str] = &["all-null", "sparse", "dense", "weak:n=2000", "inside-null", "fisher"];
 const SLOW_ESTIMATORS: &[&str] = &["adaptive-patra-sen-cv", "adaptive-patra-sen-elbow"];
@@ -95,6 +103,15 @@ pub const REFERENCES: &[Reference] = &[
     ("region-corner", "bh", [None, Some(0.142), None]),
     ("region-ellipse", "bh", [None, Some(0.221), None]),
     ("hundred-covariates", "bh", [Some(0.079), Some(0.120), Some(0.183)]),
+    ("region-centre", "adapt-2018", [Some(0.775), Some(0.865), Some(0.930)]),
+    ("region-corner", "adapt-2018", [Some(0.803), Some(0.902), Some(0.954)]),
+    ("region-ellipse", "adapt-2018", [Some(0.789), Some(0.902), Some(0.955)]),
+    (
+        "hundred-covariates:covariates=2",
+        "adapt-glm-classic-mask",
+        [Some(0.135), Some(0.206), Some(0.315)],
+    ),
+    ("hundred-covariates", "adapt-lasso-classic-mask", [Some(0.109), Some(0.172), Some(0.265)]),
 ];
 
 /// The arms behind each part of the page.

@@ -8,6 +8,9 @@ use crate::table::{Table, decimals};
 /// The position of 0.1, for tables with room for one level.
 const MAIN: usize = SHOWN[1];
 
+/// The relative error allowed to a published figure, which is itself a mean over replicates.
+pub const AGREEMENT: f64 = 0.03;
+
 fn fdr(cell: &Cell, level: usize) -> String {
     let text = decimals(cell.summary(level).fdr.value, 3);
     if is_over_at(cell, level) { format!("**{text}**") } else { text }
@@ -116,22 +119,34 @@ pub fn pi0_coverage(results: &Results, arms: &[Arm]) -> Table {
     })
 }
 
-/// Our power beside that of other programs, and the largest difference. `arms` follows [`REFERENCES`].
-pub fn references(results: &Results, arms: &[Arm]) -> (Table, f64) {
-    let header = ["design", "method"].map(String::from).into_iter();
+/// Our power beside that of other programs. `arms` follows [`REFERENCES`].
+pub fn references(results: &Results, arms: &[Arm]) -> Table {
+    let levels = LEVELS[1..].iter().map(|alpha| format!("at {alpha}"));
     let mut table =
-        Table::new(2, header.chain(LEVELS[1..].iter().map(|alpha| format!("at {alpha}"))));
-    let mut largest: f64 = 0.0;
+        Table::new(3, ["design", "method", "ours is"].map(String::from).into_iter().chain(levels));
     for (arm, (_, method, theirs)) in arms.iter().zip(REFERENCES) {
         let Some(cell) = results.get(&arm.design, method) else { continue };
-        let entries = theirs.iter().zip(1..).map(|(theirs, level)| {
-            let (ours, Some(theirs)) = (cell.summary(level).power, theirs) else {
-                return "–".into();
-            };
-            largest = largest.max((ours.value - theirs).abs());
-            format!("{:.3} ± {:.3} ({theirs:.3})", ours.value, ours.se)
+        let pairs = theirs
+            .iter()
+            .zip(1..)
+            .map(|(&theirs, level)| Some((cell.summary(level).power, theirs?)));
+        let lower = pairs
+            .clone()
+            .flatten()
+            .any(|(ours, theirs)| ours.falls_short(theirs * (1.0 - AGREEMENT)));
+        let higher =
+            pairs.clone().flatten().any(|(ours, theirs)| ours.exceeds(theirs * (1.0 + AGREEMENT)));
+        let finding = match (lower, higher) {
+            (false, false) => "in agreement",
+            (true, false) => "**lower**",
+            (false, true) => "**higher**",
+            (true, true) => "**different**",
+        };
+        let entries = pairs.map(|pair| match pair {
+            Some((ours, theirs)) => format!("{:.3} ± {:.3} ({theirs:.3})", ours.value, ours.se),
+            None => "–".into(),
         });
-        table.row([label(arm), method.to_string()].into_iter().chain(entries));
+        table.row([label(arm), method.to_string(), finding.into()].into_iter().chain(entries));
     }
-    (table, largest)
+    table
 }
