@@ -1,6 +1,13 @@
-//! SVG plots and self-contained HTML reports for multiple-testing results.
+#![doc = include_str!("../README.md")]
 
+mod adapt_page;
+mod adjust_page;
+mod charts;
+mod diagnose_page;
 mod page;
+mod pi0_page;
 pub mod plot;
+mod study;
 
 pub use page::{Figure, Reference, Report, Table};
+pub use study::Study;

@@ -64,7 +64,7 @@ impl Report {
         self
     }
 
-    /// Starts a section.
+    /// Starts a section. One that stays empty is left out.
     pub fn section(self, heading: impl Into<String>) -> Self {
         self.block(Block::Heading(heading.into()))
     }
@@ -163,8 +163,9 @@ impl Report {
 
     fn blocks(&self) -> Markup {
         html! {
-            @for block in &self.blocks {
+            @for (at, block) in self.blocks.iter().enumerate() {
                 @match block {
+                    Block::Heading(_) if matches!(self.blocks.get(at + 1), None | Some(Block::Heading(_))) => {},
                     Block::Heading(heading) => h2 { (heading) },
                     Block::Paragraph(text) => p { (text) },
                     Block::Figure(figure) => (figure.markup()),

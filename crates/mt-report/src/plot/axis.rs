@@ -9,6 +9,7 @@ pub struct Axis {
     limits: [Option<f64>; 2],
     ticks: Option<Vec<(f64, String)>>,
     whole: bool,
+    reversed: bool,
     pub(super) categorical: bool,
 }
 
@@ -16,7 +17,15 @@ impl Axis {
     /// A linear scale.
     pub fn linear(label: impl Into<String>) -> Self {
         let label = label.into();
-        Self { label, log: false, limits: [None; 2], ticks: None, whole: false, categorical: false }
+        Self {
+            label,
+            log: false,
+            limits: [None; 2],
+            ticks: None,
+            whole: false,
+            reversed: false,
+            categorical: false,
+        }
     }
 
     /// A logarithmic scale, which leaves out values that are not positive.
@@ -49,6 +58,11 @@ impl Axis {
         Self { limits: [self.limits[0], Some(high)], ..self }
     }
 
+    /// Runs the axis from its upper limit to its lower.
+    pub fn reversed(self) -> Self {
+        Self { reversed: true, ..self }
+    }
+
     /// Replaces the automatic ticks by positions with their labels.
     pub fn ticks(self, ticks: impl IntoIterator<Item = (f64, String)>) -> Self {
         Self { ticks: Some(ticks.into_iter().collect()), ..self }
@@ -69,7 +83,12 @@ impl Axis {
         let fixed = |end: usize| self.limits[end].map(warp).filter(|x| x.is_finite());
         let low = fixed(0).unwrap_or(least - margin);
         let high = fixed(1).filter(|&high| high > low).unwrap_or(most + margin);
-        Scale { low, high, log: self.log }
+        Scale { low, high, log: self.log, reversed: self.reversed }
+    }
+
+    /// The ticks that this axis would get between its fixed limits, as for [`Self::place_ticks`].
+    pub(crate) fn unit_ticks(&self, wanted: f64) -> Vec<(f64, String)> {
+        self.place_ticks(&self.scale(std::iter::empty()), wanted)
     }
 
     /// About `wanted` ticks, as positions in [0, 1] with labels, in increasing order.
@@ -90,12 +109,14 @@ pub(super) struct Scale {
     low: f64,
     high: f64,
     log: bool,
+    reversed: bool,
 }
 
 impl Scale {
     /// 0 at the lower limit and 1 at the upper.
     pub fn position(&self, x: f64) -> f64 {
-        (if self.log { x.log10() } else { x } - self.low) / (self.high - self.low)
+        let along = (if self.log { x.log10() } else { x } - self.low) / (self.high - self.low);
+        if self.reversed { 1.0 - along } else { along }
     }
 }
 

@@ -53,14 +53,17 @@ impl Layer {
         Self::new(Shape::Points(points.into_iter().collect()), colour, 3.0)
     }
 
-    /// A translucent band through `(x, lower, upper)`.
+    /// A translucent band through `(x, lower, upper)`, broken wherever a value is not finite.
     pub fn band(rows: impl IntoIterator<Item = (f64, f64, f64)>, colour: Colour) -> Self {
-        let (lower, upper): (Vec<_>, Vec<_>) =
-            rows.into_iter().map(|(x, a, b)| ((x, a), (x, b))).unzip();
-        Self::polygon(lower.into_iter().chain(upper.into_iter().rev()), colour).opacity(0.2)
+        let rows: Vec<_> = rows.into_iter().collect();
+        let outline = rows.split(|(x, a, b)| !(x + a + b).is_finite()).flat_map(|piece| {
+            let back = piece.iter().rev().map(|&(x, _, upper)| (x, upper));
+            piece.iter().map(|&(x, lower, _)| (x, lower)).chain(back).chain([(f64::NAN, f64::NAN)])
+        });
+        Self::polygon(outline, colour).opacity(0.2)
     }
 
-    /// A filled polygon.
+    /// A filled polygon, or several with a NaN corner between them.
     pub fn polygon(corners: impl IntoIterator<Item = (f64, f64)>, colour: Colour) -> Self {
         Self::new(Shape::Area(corners.into_iter().collect()), colour, 0.0)
     }
@@ -127,9 +130,7 @@ impl Layer {
         let marks = match &self.shape {
             Shape::Line(points) => self.stroke(&polyline(points.iter().map(|&p| frame.pixel(p)))),
             Shape::Points(points) => self.stroke(&dots(points, frame, self.weight)),
-            Shape::Area(points) => {
-                self.fill(&polyline(points.iter().filter_map(|&p| frame.pixel(p)).map(Some)))
-            }
+            Shape::Area(points) => self.fill(&polyline(points.iter().map(|&p| frame.pixel(p)))),
             Shape::Bars(bars) => {
                 self.fill(&bars.iter().map(|bar| rectangle(bar, frame, 0.3)).collect::<String>())
             }
@@ -157,10 +158,15 @@ impl Layer {
     }
 }
 
+/// Leaves out repeated points, and those in the middle of a level stretch.
 fn polyline(pixels: impl Iterator<Item = Option<(f64, f64)>>) -> String {
-    let (mut path, mut last) = (String::new(), None);
-    for pixel in pixels {
-        if let Some((x, y)) = pixel.filter(|_| pixel != last) {
+    let (mut path, mut last, mut pixels) = (String::new(), None, pixels.peekable());
+    while let Some(pixel) = pixels.next() {
+        if let Some((x, y)) = pixel {
+            let between = |((x0, y0), (x1, y1))| y0 == y && y1 == y && (x - x0) * (x1 - x) >= 0.0;
+            if pixel == last || last.zip(pixels.peek().copied().flatten()).is_some_and(between) {
+                continue;
+            }
             write!(path, "{}{x} {y}", if last.is_some() { 'L' } else { 'M' })
                 .expect("strings grow");
         }

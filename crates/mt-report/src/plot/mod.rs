@@ -18,8 +18,8 @@ mod render;
 pub use axis::Axis;
 pub use colour::Colour;
 pub use layer::Layer;
-pub(crate) use number::shortened;
 pub use number::{count, number};
+pub(crate) use number::{digits, shortened};
 
 /// Layers on a pair of axes. Values that are not finite are left out.
 #[derive(Debug, Clone)]

@@ -19,7 +19,7 @@ pub fn count(n: usize) -> String {
     groups.collect::<Vec<_>>().join(",")
 }
 
-pub(super) fn digits(x: f64, significant: usize) -> String {
+pub(crate) fn digits(x: f64, significant: usize) -> String {
     if !x.is_finite() {
         return if x.is_nan() {
             "NA"

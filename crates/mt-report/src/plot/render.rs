@@ -53,16 +53,17 @@ pub(super) fn document(plots: &[Plot], columns: usize) -> String {
     let (left, step_x) = (widest(|panel| panel.left()), widest(|panel| panel.plot.size.0));
     let step_y = widest(|panel| panel.plot.size.1 + panel.top() + panel.slanted_room());
     let width = step_x * columns.min(plots.len()) as f64;
-    let (legend, top) = legend(plots, left, width);
-    let height = top + step_y * plots.len().div_ceil(columns) as f64;
+    let (legend, legend_height) = legend(plots, left, width);
+    let bottom = step_y * plots.len().div_ceil(columns) as f64;
+    let height = bottom + legend_height;
     let markup = html! {
         svg xmlns="http://www.w3.org/2000/svg" width=(width) height=(height)
             viewBox={ "0 0 " (width) " " (height) } font-family=(FONT) font-size="12" fill=(Colour::INK)
             stroke-linecap="round" stroke-linejoin="round" {
             rect width="100%" height="100%" fill="white" {}
-            (legend)
+            g transform={ "translate(0 " (bottom) ")" } { (legend) }
             @for (i, panel) in panels.iter().enumerate() {
-                @let (x, y) = (step_x * (i % columns) as f64, top + step_y * (i / columns) as f64);
+                @let (x, y) = (step_x * (i % columns) as f64, step_y * (i / columns) as f64);
                 g transform={ "translate(" (x + left) " " (y + panel.top()) ")" } { (panel.draw(left)) }
             }
         }
@@ -91,7 +92,10 @@ impl<'a> Panel<'a> {
     }
 
     fn left(&self) -> f64 {
-        (longest(&self.y_ticks) + 32.0).round()
+        // A slanted label reaches back from its tick.
+        let slanted = self.x_ticks.first().filter(|_| self.slanted_room() > 0.0);
+        let reach = slanted.map_or(0.0, |(_, label)| 0.65 * width(label));
+        (longest(&self.y_ticks) + 32.0).max(reach).round()
     }
 
     fn top(&self) -> f64 {
@@ -102,7 +106,7 @@ impl<'a> Panel<'a> {
     fn slanted_room(&self) -> f64 {
         let longest = longest(&self.x_ticks);
         let crowded = (longest + 4.0) * self.x_ticks.len() as f64 > self.plot.size.0 - 80.0;
-        if self.plot.x.categorical && crowded { (0.65 * longest).round().max(1.0) } else { 0.0 }
+        if self.plot.x.categorical && crowded { (0.6 * longest).round().max(1.0) } else { 0.0 }
     }
 
     fn draw(&self, left: f64) -> Markup {
@@ -124,7 +128,7 @@ impl<'a> Panel<'a> {
         };
         let (w, h, slant) = (frame.width, frame.height, self.slanted_room());
         let x_ticks =
-            spaced(&self.x_ticks, w, |label| if slant > 0.0 { 10.0 } else { width(label) + 2.0 });
+            spaced(&self.x_ticks, w, |label| if slant > 0.0 { 14.0 } else { width(label) + 2.0 });
         let y_ticks = spaced(&self.y_ticks, h, |_| 11.0);
         let marks = x_ticks.iter().map(|(at, _)| format!("M{at} {h}v4"));
         let marks = marks.chain(y_ticks.iter().map(|(at, _)| format!("M0 {}h-4", tenths(h - at))));
@@ -194,6 +198,6 @@ fn bar(axis: &Axis, frame: &Frame) -> Markup {
         @for (at, label) in spaced(&ticks, h, |_| 11.0) {
             text x=(x + 15.0) y=(tenths(h - at + 4.0)) font-size="11" { (label) }
         }
-        (upright(&axis.label, x + 72.0, h))
+        (upright(&axis.label, x + 30.0 + longest(&ticks).min(44.0), h))
     }
 }

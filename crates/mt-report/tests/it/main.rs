@@ -1,3 +1,6 @@
 //! Tests of the plots and reports through the public interface.
 
+mod browser;
 mod plot;
+mod reports;
+mod support;

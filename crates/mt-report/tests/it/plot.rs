@@ -1,11 +1,7 @@
 use mt_report::plot::{Axis, Colour, Layer, Plot, grid};
 use roxmltree::Document;
 
-fn texts(svg: &str) -> Vec<String> {
-    let document = Document::parse(svg).expect("the SVG is well-formed XML");
-    let texts = document.descendants().filter(|node| node.has_tag_name("text"));
-    texts.filter_map(|node| node.text()).map(String::from).collect()
-}
+use crate::support::texts;
 
 /// The path drawn in `colour`.
 fn path(svg: &str, colour: Colour) -> String {
