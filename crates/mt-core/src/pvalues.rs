@@ -1,4 +1,5 @@
 use std::borrow::Cow;
+use std::collections::TryReserveError;
 
 use rayon::prelude::*;
 
@@ -49,6 +50,16 @@ impl<'a> PValues<'a> {
     pub fn append(&mut self, other: &PValues) {
         self.tested += other.tested;
         self.codes.to_mut().extend_from_slice(&other.codes);
+    }
+
+    /// [`append`](Self::append), for input that may not fit in memory.
+    ///
+    /// # Errors
+    /// If there is no room for the rows. The family is then unchanged.
+    pub fn try_append(&mut self, other: &PValues) -> Result<(), TryReserveError> {
+        self.codes.to_mut().try_reserve(other.len())?;
+        self.append(other);
+        Ok(())
     }
 
     /// Replaces each p-value by `f` of it, in place. Missing values stay missing.

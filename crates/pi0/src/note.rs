@@ -25,6 +25,8 @@ pub enum Note {
     NotConverged,
     /// An excess of large p-values was counted as signal.
     LargeValuesAsSignal,
+    /// The estimate was too low to adjust with, and Storey's was used.
+    StoreyInstead,
     /// The procedure plugs in an estimate of pi0 that carries no finite-sample guarantee.
     ApproximateControl,
     /// P-values above 0.5 are rejected from this level up.
@@ -79,6 +81,9 @@ impl fmt::Display for Note {
                 "Patra-Sen counts any departure from uniform as signal, here a surplus of large \
                  or tied p-values too, so its estimate and its bound may be too low",
             ),
+            Self::StoreyInstead => {
+                f.write_str("the adjustment uses Storey's higher estimate instead")
+            }
             Self::ApproximateControl => f.write_str(
                 "FDR control with this estimate of pi0 is approximate; \
                  bh, storey and bky guarantee it at any number of tests",

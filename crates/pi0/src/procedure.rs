@@ -5,7 +5,7 @@ use mt_core::{Adjusted, Correction, PValues, WeightedBh};
 
 use crate::adaptive::{T, plug_in, storey_pi0, two_stage};
 use crate::error::by_name;
-use crate::{Error, Estimator, Method, Note, Sample};
+use crate::{Error, Estimate, Estimator, Method, Note, Sample};
 
 /// Levels up to this are ones that people use.
 const USUAL_LEVEL: f64 = 0.2;
@@ -52,6 +52,8 @@ pub struct Adjustment {
     /// The estimate of pi0 that was used, capped at 1 for display. `None` if there is none, or if
     /// it depends on the level.
     pub pi0: Option<f64>,
+    /// The estimate behind `pi0`, with its interval, if the procedure plugs in an [`Estimator`].
+    pub estimate: Option<Estimate>,
     /// What limits trust in the result.
     pub notes: Vec<Note>,
 }
@@ -105,7 +107,12 @@ impl Procedure {
         }
         let partial = total > tested as u64;
         let cut = if partial { None } else { p.check_complete().err() };
-        let plain = |q| Adjustment { q, pi0: None, notes: Vec::from_iter(cut.map(Note::CutOff)) };
+        let plain = |q| Adjustment {
+            q,
+            pi0: None,
+            estimate: None,
+            notes: Vec::from_iter(cut.map(Note::CutOff)),
+        };
         Ok(match (self, options.weights, cut) {
             (Self::BH, Some(_), _) if partial => return Err(Error::WeightsWithTotal),
             (Self::BH, Some(weights), _) => plain(WeightedBh { weights }.adjust(p)?),
@@ -175,17 +182,22 @@ impl Procedure {
 /// BH scaled by an estimate that carries no guarantee, among the p-values up to `most`.
 fn approximate(p: &PValues, method: Method, most: f64) -> Result<Adjustment, Error> {
     let estimate = method.estimate_from(&Sample::counted(p))?;
-    let pi0 = estimate.pi0.max(2.0 / p.tested() as f64).min(1.0);
+    let mut pi0 = estimate.pi0.max(2.0 / p.tested() as f64);
+    let mut notes = [&[Note::ApproximateControl], &estimate.notes[..]].concat();
+    // An estimate that takes conservative nulls for signal would multiply the FDR.
+    if notes.contains(&Note::LargeValuesAsSignal) && storey_pi0(p) > pi0 {
+        pi0 = storey_pi0(p);
+        notes.push(Note::StoreyInstead);
+    }
+    let pi0 = pi0.min(1.0);
     let q = plug_in(p, pi0, most);
-    let mut notes = vec![Note::ApproximateControl];
-    notes.extend(estimate.notes);
     // The q-value of a p-value above T is at least pi0 T.
     if most > T && pi0 * T <= USUAL_LEVEL {
         let large = p.present().zip(q.values().present()).filter(|(p, _)| p.value() > T);
         let least = large.map(|(_, q)| q.value()).fold(1.0, f64::min);
         notes.extend((least <= USUAL_LEVEL).then_some(Note::LargeValuesRejected(least)));
     }
-    Ok(Adjustment { q, pi0: Some(pi0), notes })
+    Ok(Adjustment { q, pi0: Some(pi0), estimate: Some(estimate), notes })
 }
 
 impl Default for Procedure {

@@ -48,6 +48,14 @@ fn any_estimator_can_be_plugged_in_and_is_called_approximate() {
 }
 
 #[test]
+fn conservative_nulls_do_not_raise_the_level() {
+    let p = family(grid(1000).map(f64::sqrt).chain([1e-4]));
+    let result = Procedure::Adaptive(Method::PatraSen).adjust(&p).unwrap();
+    assert!(result.estimate.unwrap().pi0 < 0.5 && result.notes.contains(&Note::StoreyInstead));
+    assert_eq!((result.pi0, result.q.count(0.09)), (Some(1.0), 0));
+}
+
+#[test]
 fn every_procedure_keeps_missing_rows_and_tiny_values() {
     let tiny = ["1e-400", "3e-350"].map(|text| text.parse::<Prob>().ok());
     let p: PValues = tiny.into_iter().chain([None]).chain(grid(98).map(Prob::new)).collect();
