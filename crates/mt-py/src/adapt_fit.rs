@@ -1,0 +1,116 @@
+//! Whole AdaPT runs, and their results.
+
+use adapt::models::{Estimates, Null};
+use adapt::{Adapt, Fit, PValues};
+use mt_report::Study;
+use numpy::{IntoPyArray, PyArray1, ToPyArray};
+use pi0::diagnose::Shape;
+use pyo3::prelude::*;
+
+use crate::inputs::{Column, Floats, covariates, optional};
+use crate::learner::Learner;
+use crate::page::{Page, names, page};
+use crate::work::{released, value_error};
+
+type Array<'py> = Bound<'py, PyArray1<f64>>;
+
+/// The mask's name, the seed, and whether revealing covariates are allowed.
+#[derive(FromPyObject)]
+pub struct Settings(String, u64, bool);
+
+impl Settings {
+    pub fn parse(&self) -> PyResult<Adapt> {
+        let mask = self.0.parse().map_err(value_error)?;
+        Ok(Adapt::new().mask(mask).seed(self.1).allow_revealing_covariates(self.2))
+    }
+}
+
+#[pyfunction]
+pub fn run_adapt(
+    py: Python,
+    p: Floats,
+    x: Vec<Column>,
+    settings: Settings,
+    learner: Learner,
+) -> PyResult<AdaptFit> {
+    let (p, x) = (p.as_slice()?, covariates(&x)?);
+    let (settings, mut rule) = (learner.apply(settings.parse()?)?, learner.rule()?);
+    released(py, || Ok(AdaptFit(settings.run_with(&PValues::new(p)?, &x, &mut rule)?)))
+}
+
+/// The fit and the p-values. The null is `|theta| <= half_width`, or one-sided if there is none.
+#[pyfunction]
+pub fn run_adapt_z<'py>(
+    z: Floats<'py>,
+    se: Option<Floats>,
+    half_width: Option<f64>,
+    x: Vec<Column>,
+    settings: Settings,
+) -> PyResult<(AdaptFit, Array<'py>)> {
+    let null = match half_width {
+        None => Null::OneSided,
+        Some(0.0) => Null::Point,
+        Some(half_width) => Null::Interval(half_width),
+    };
+    let plain = Estimates::new(z.as_slice()?, null);
+    let estimates = optional(&se)?.map_or(plain, |se| plain.standard_errors(se));
+    let (x, settings) = (covariates(&x)?, settings.parse()?);
+    let (fit, p) = released(z.py(), || {
+        Ok((settings.run_estimates(estimates, &x)?, estimates.p_values()?.values().into_owned()))
+    })?;
+    Ok((AdaptFit(fit), p.into_pyarray(z.py())))
+}
+
+#[pyclass(frozen, module = "fdrkit._native")]
+pub struct AdaptFit(pub Fit);
+
+#[pymethods]
+impl AdaptFit {
+    fn qvalues<'py>(&self, py: Python<'py>) -> Array<'py> {
+        self.0.q_values().to_pyarray(py)
+    }
+
+    fn lfdr<'py>(&self, py: Python<'py>) -> PyResult<Array<'py>> {
+        Ok(released(py, || Ok(self.0.lfdr()))?.into_pyarray(py))
+    }
+
+    fn non_null_share<'py>(&self, py: Python<'py>) -> PyResult<Array<'py>> {
+        Ok(released(py, || Ok(self.0.non_null_share()))?.into_pyarray(py))
+    }
+
+    fn thresholds<'py>(&self, py: Python<'py>, alpha: f64) -> PyResult<Array<'py>> {
+        Ok(released(py, || Ok(self.0.thresholds(alpha)))?.into_pyarray(py))
+    }
+
+    fn mask(&self) -> String {
+        self.0.mask().to_string()
+    }
+
+    fn warnings(&self) -> Vec<String> {
+        self.0.warnings()
+    }
+
+    fn choices(&self) -> Vec<String> {
+        self.0.choices()
+    }
+
+    fn importance(&self) -> Vec<(String, f64)> {
+        self.0.importance().to_vec()
+    }
+
+    fn page(
+        &self,
+        p: Floats,
+        x: Vec<Column>,
+        alpha: f64,
+        name: Py<PyAny>,
+        details: Vec<(String, String)>,
+    ) -> PyResult<Page> {
+        let (py, p, x) = (p.py(), p.as_slice()?, covariates(&x)?);
+        released(py, || {
+            let p = PValues::new(p)?;
+            let report = Study::new(&p, alpha).covariates(&x).names(&names(&name)).adapt(&self.0);
+            Ok(page(report.shape(&Shape::of(&p)).details(details)))
+        })
+    }
+}
