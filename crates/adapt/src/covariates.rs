@@ -2,7 +2,7 @@ use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use crate::guarantee::gives_away;
+use crate::guarantee::Screen;
 use crate::{Bins, Error, PValues};
 
 /// The most covariates in one run.
@@ -126,7 +126,9 @@ impl<'a> Covariates<'a> {
     pub fn revealing(&self, p: &PValues) -> Result<Option<&str>, Error> {
         self.check(p.len())?;
         let p = p.values();
-        let reveals = |column: &&Column| gives_away(&p, &Bins::new(column, |row| !p[row].is_nan()));
+        let screen = Screen::new(&p);
+        let reveals =
+            |column: &&Column| screen.gives_away(&Bins::new(column, |row| !p[row].is_nan()));
         Ok(self.columns.iter().find(reveals).map(|column| column.name.as_str()))
     }
 

@@ -2,7 +2,7 @@ use rayon::prelude::*;
 
 use crate::auto::choose_stretch;
 use crate::bins::{Bins, GRAIN};
-use crate::guarantee::{Opened, Vault, gives_away};
+use crate::guarantee::{Opened, Screen, Vault};
 use crate::{Covariates, Error, Fit, Learner, MAX_ROWS, Mask, PValues, Rule, Session};
 
 /// The settings of an AdaPT run. The level is not among them: one run answers every level.
@@ -112,11 +112,12 @@ impl Adapt {
         p.check_complete()?;
         let p = p.values();
 
+        let screen = Screen::new(&p);
         // Long columns are binned in parallel inside, one at a time to bound the memory.
         let together = if p.len() > 16 * GRAIN { usize::MAX } else { GRAIN.div_ceil(p.len()) };
         let binned = x.columns.par_iter().with_min_len(together).map(|column| {
             let bins = Bins::new(column, |row| !p[row].is_nan());
-            (column, gives_away(&p, &bins), bins)
+            (column, screen.gives_away(&bins), bins)
         });
         let (mut columns, mut kept, mut warnings) = (Vec::new(), Vec::new(), Vec::new());
         for (column, revealing, bins) in binned.collect::<Vec<_>>() {
@@ -134,6 +135,7 @@ impl Adapt {
             columns.push(column.borrowed());
             kept.push(bins);
         }
+        drop(screen);
         let Opened { vault, reasons } = Vault::open(
             p,
             signs,

@@ -110,6 +110,8 @@ pub(super) fn place_tied(
     let mut large = keep(large, Entry::new(0, 0));
     // Numbering the draws in this order gives copies of a row a draw each, however the file is sorted.
     order::sort(&mut large, columns, p);
+    let calm = piles.calm(p, &large);
+    large.retain(|entry| !calm(entry.row()));
     let mut placed = p.to_vec();
     let (stream, mut spread) = (mix(0, seed), 0);
     for (number, entry) in large.iter().enumerate() {
@@ -139,9 +141,10 @@ pub(super) fn place_tied(
 ///
 /// There the plain blue interval would overstate the nulls up to threefold.
 struct Piles<'a> {
-    /// The codes of the covariate that tells piles apart best, and the verdict for each code.
-    by: Option<(&'a [u16], Vec<bool>)>,
-    everywhere: bool,
+    /// The codes of the covariate that tells piles apart best, and the stratum of each code.
+    by: Option<(&'a [u16], Vec<usize>)>,
+    /// The verdict for each stratum.
+    piled: Vec<bool>,
 }
 
 impl<'a> Piles<'a> {
@@ -159,7 +162,7 @@ impl<'a> Piles<'a> {
             if saved > (1.5 * noise).max(0.1 * large as f64) { saved } else { 0.0 }
         };
         let mut best = saving(p.iter().map(|&p| count(p)).fold([0, 0], add));
-        let mut piles = Self { by: None, everywhere: best > 0.0 };
+        let mut piles = Self { by: None, piled: vec![best > 0.0] };
         for bins in bins {
             let strata = (bins.sizes.iter().sum::<usize>() / Self::STRATUM).clamp(1, 16);
             let levels = bins.kind == Kind::Categorical && bins.len() <= strata;
@@ -172,17 +175,39 @@ impl<'a> Piles<'a> {
             let saved: f64 = counts.iter().map(|&counts| saving(counts)).sum();
             if saved > 1.02 * best {
                 best = saved;
-                piles.by = Some((
-                    bins.codes(),
-                    stratum.iter().map(|&at| saving(counts[at]) > 0.0).collect(),
-                ));
+                let piled = counts.iter().map(|&counts| saving(counts) > 0.0).collect();
+                piles = Self { by: Some((bins.codes(), stratum)), piled };
             }
         }
         piles
     }
 
     #[inline]
+    fn stratum(&self, row: usize) -> usize {
+        self.by.as_ref().map_or(0, |(codes, stratum)| stratum[usize::from(codes[row])])
+    }
+
+    #[inline]
     fn holds(&self, row: usize) -> bool {
-        self.by.as_ref().map_or(self.everywhere, |(codes, piled)| piled[usize::from(codes[row])])
+        self.piled[self.stratum(row)]
+    }
+
+    /// Whether a row's stratum has no pile and next to no ties among its `large` p-values, which are
+    /// sorted. Its tests are continuous, like those of well expressed genes, and need no draws.
+    fn calm(&self, p: &[f64], large: &[Entry]) -> impl Fn(usize) -> bool + use<'_, 'a> {
+        let mut counts = vec![(0, 0); self.piled.len()];
+        for run in large.chunk_by(|a, b| a.key() == b.key()) {
+            for (at, entry) in run.iter().enumerate() {
+                let (tied, all) = &mut counts[self.stratum(entry.row())];
+                let before = at.checked_sub(1).map_or(1.0, |at| p[run[at].row()]);
+                *tied += usize::from(p[entry.row()] == before);
+                *all += 1;
+            }
+        }
+        let calm = |(&(tied, all), &piled): (&(usize, usize), &bool)| {
+            !piled && all >= 100 && !is_tied(tied, all)
+        };
+        let calm: Vec<bool> = counts.iter().zip(&self.piled).map(calm).collect();
+        move |row| self.by.is_some() && calm[self.stratum(row)]
     }
 }

@@ -13,7 +13,7 @@ mod view;
 
 pub use ledger::Ledger;
 pub use mask::{Mask, MaskShape};
-pub(crate) use screen::gives_away;
+pub(crate) use screen::Screen;
 pub(crate) use vault::{Moment, Opened, Unsealed, Vault};
 pub(crate) use view::Sight;
 pub use view::{Observed, View};

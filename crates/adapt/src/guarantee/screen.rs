@@ -1,47 +1,86 @@
 //! Spots covariates that were computed from the test statistic. The verdict only refuses a run.
+//!
+//! Signal thins out the largest p-values of a stratum, and discrete or conservative nulls add to
+//! them. Only a covariate that knows the statistic does both: it takes them from the strata that
+//! hold the middling p-values, and gathers them in one place.
+
+use mt_core::sort::sort_by_key;
+use rayon::prelude::*;
 
 use crate::Kind;
-use crate::bins::Bins;
+use crate::bins::{Bins, GRAIN};
+use crate::hash::mix;
 
 /// Ranges of p that hold mostly nulls, and would hold them evenly in every stratum of a fair covariate.
 const MIDDLE: (f64, f64) = (0.2, 0.6);
 const TOP: f64 = 0.9;
+/// About the most rows that a verdict rests on.
+const MOST_ROWS: usize = 20_000;
 
-/// Whether the covariate separates middling p-values from the largest ones.
-///
-/// Signal thins out the largest p-values of a stratum, and discrete or conservative nulls add to
-/// them. Only a covariate that knows the statistic does both: it takes them from the strata that
-/// hold much of the middle, and gathers them elsewhere.
-pub(crate) fn gives_away(p: &[f64], bins: &Bins) -> bool {
+/// The rows with middling and with the largest p-values, and whether each is among the largest.
+pub(crate) struct Screen {
+    /// Piles of tied p-values, from low counts, can turn up at any effect size and blur the pattern.
+    untied: Vec<(u32, bool)>,
+    /// With the tied rows, if those are most.
+    all: Vec<(u32, bool)>,
+}
+
+impl Screen {
+    pub fn new(p: &[f64]) -> Self {
+        let telling = |p: f64| ((MIDDLE.0 < p) & (p <= MIDDLE.1)) | (p > TOP);
+        // Sampling by value keeps ties together, and does not depend on the order of the rows.
+        let limit = (u64::MAX / p.len().max(1) as u64).saturating_mul(MOST_ROWS as u64);
+        let rows = p.par_iter().enumerate().with_min_len(GRAIN);
+        let sampled = rows.filter(|&(_, &p)| (mix(0, p.to_bits()) <= limit) & telling(p));
+        let mut sampled: Vec<(u64, u32)> =
+            sampled.map(|(row, p)| (p.to_bits(), row as u32)).collect();
+        sort_by_key(&mut sampled, |row| row.0);
+        let entry = |&(bits, row): &(u64, u32)| (row, f64::from_bits(bits) > TOP);
+        let alone = sampled.chunk_by(|a, b| a.0 == b.0).filter(|run| run.len() == 1);
+        let untied: Vec<(u32, bool)> = alone.flatten().map(entry).collect();
+        let mut all = Vec::new();
+        if 2 * untied.len() <= sampled.len() {
+            let rows = p.iter().enumerate().filter(|&(_, &p)| telling(p));
+            all.extend(rows.map(|(row, &p)| (row as u32, p > TOP)));
+        }
+        Self { untied, all }
+    }
+
+    /// Whether the covariate separates middling p-values from the largest ones.
+    pub fn gives_away(&self, bins: &Bins) -> bool {
+        separates(&self.untied, bins, 0.25) || separates(&self.all, bins, 0.6)
+    }
+}
+
+/// Whether strata with at least `enough` of the middling rows lack large p-values that another place has gathered.
+fn separates(rows: &[(u32, bool)], bins: &Bins, enough: f64) -> bool {
     let strata = (bins.sizes.iter().sum::<usize>() / 25).clamp(2, 20);
     let stratum = bins.strata(strata);
-    let mut counts = vec![[0u32; 2]; bins.len()];
-    for (&code, &p) in bins.codes().iter().zip(p) {
-        let [middle, top] = &mut counts[usize::from(code)];
-        *middle += u32::from((MIDDLE.0 < p) & (p <= MIDDLE.1));
-        *top += u32::from(p > TOP);
+    let mut counts = vec![[0u32; 2]; strata + 1];
+    for &(row, top) in rows {
+        counts[stratum[usize::from(bins.codes()[row as usize])]][usize::from(top)] += 1;
     }
     // For each stratum: the top count that uniform nulls would give with this middle, and the real one.
-    let mut tops = vec![(0.0, 0.0); strata + 1];
-    for (&at, [middle, top]) in stratum.iter().zip(counts) {
-        tops[at].0 += f64::from(middle) * (1.0 - TOP) / (MIDDLE.1 - MIDDLE.0);
-        tops[at].1 += f64::from(top);
-    }
-    let sum = |keep: fn(f64, f64) -> bool| {
-        let kept = tops.iter().filter(|&&(expected, top)| keep(expected, top));
-        kept.fold((0.0, 0.0), |sum, &(expected, top)| (sum.0 + expected, sum.1 + top))
+    let scale = (1.0 - TOP) / (MIDDLE.1 - MIDDLE.0);
+    let tops: Vec<(f64, f64)> =
+        counts.iter().map(|&[middle, top]| (scale * f64::from(middle), top.into())).collect();
+    let sum = |tops: &[(f64, f64)], keep: fn(&&(f64, f64)) -> bool| {
+        tops.iter().filter(keep).fold((0.0, 0.0), |sum, part| (sum.0 + part.0, sum.1 + part.1))
     };
-    let (expected, top) = sum(|_, _| true);
-    let (starved, _) = sum(|expected, top| top < 0.15 * expected);
-    let (_, gathered) = sum(|expected, top| top > 3.0 * expected);
-    // A statistic has its large p-values in one place. Correlated neighbours have them here and there.
-    let crowded = |&(expected, top): &(f64, f64)| top > 3.0 * expected;
-    let places = tops[..strata].chunk_by(|a, b| crowded(a) == crowded(b));
-    if bins.kind == Kind::Numeric && places.filter(|place| crowded(&place[0])).count() > 1 {
-        return false;
-    }
-    // One-sided tests whose true effect changes sign along a fair covariate look much the same,
-    // but have far more large p-values in all.
-    let enough = if top > 1.5 * expected { 0.85 } else { 0.3 };
-    starved > enough * expected && starved > 4.0 + strata as f64 && gathered > 0.4 * top
+    let (expected, top) = sum(&tops, |_| true);
+    let (starved, _) = sum(&tops, |(expected, top)| *top < 0.2 * expected);
+    let crowded = |&&(expected, top): &&(f64, f64)| top > 3.0 * expected;
+    let (_, gathered) = sum(&tops, crowded);
+
+    // Correlated neighbours starve and crowd strata too, but here and there along a position.
+    let places = tops[..strata].chunk_by(|a, b| crowded(&a) == crowded(&b));
+    let places = places.filter(|place| crowded(&&place[0])).count();
+    let fullest = tops.windows((strata / 3).max(1)).map(|run| sum(run, |_| true).1);
+    let one_place = places <= 1 && fullest.fold(0.0, f64::max) > 0.65 * top;
+    // So do one-sided tests whose true effect changes sign along a fair covariate, but they have
+    // far more large p-values in all.
+    let enough = if top > 1.5 * expected { 0.85 } else { enough };
+    starved > (enough * expected).max(4.0 + strata as f64)
+        && gathered > 0.35 * top
+        && (one_place || bins.kind == Kind::Categorical)
 }
