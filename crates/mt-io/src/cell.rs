@@ -12,6 +12,9 @@ const MISSING: [&str; 24] = [
     "#NULL!",
 ];
 
+/// What may stand before an upper bound.
+const AT_MOST: [char; 4] = ['<', '\u{2264}', '=', ' '];
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Mark {
     Point,
@@ -23,8 +26,9 @@ pub(crate) fn is_missing(field: &[u8]) -> bool {
     MISSING.iter().any(|spelling| spelling.as_bytes().eq_ignore_ascii_case(text.trim_ascii()))
 }
 
+/// Whether a field is a number, or a bound on one.
 pub(crate) fn is_number(field: &[u8]) -> bool {
-    plain_number(&standard(&shown(field))).is_some()
+    plain_number(standard(shown(field).trim_start_matches(AT_MOST))).is_some()
 }
 
 /// The decimal mark of a number, if it cannot be a thousands separator.
@@ -40,7 +44,8 @@ fn may_group(text: &[u8], mark: u8) -> bool {
     matches!(digits, [b'1'..=b'9', .., at, a, b, c] if *at == mark && digits.len() <= 7 && [a, b, c].iter().all(|digit| digit.is_ascii_digit()))
 }
 
-fn shown(field: &[u8]) -> String {
+/// The text of a field, without quotes and padding.
+pub(crate) fn shown(field: &[u8]) -> String {
     String::from_utf8_lossy(&unquote(field)).trim().into()
 }
 
@@ -65,17 +70,24 @@ pub(crate) fn number(field: &[u8], decimal_comma: bool) -> Result<f64, Problem> 
 
 fn unusual_number(field: &[u8], decimal_comma: bool) -> Result<f64, Problem> {
     let text = shown(field);
-    let grouped =
-        || plain_number(text.replace([',', '.', ' ', '\'', '\u{a0}', '\u{202f}'], "")).is_some();
     match plain_number(standard(&text)) {
-        Some(value) if !may_group(text.as_bytes(), if decimal_comma { b'.' } else { b',' }) => {
-            Ok(value)
+        Some(_) if may_group(text.as_bytes(), if decimal_comma { b'.' } else { b',' }) => {
+            Err(Problem::AmbiguousNumber(text))
         }
-        _ if is_missing(field) => Ok(f64::NAN),
-        _ if text.contains(',') && grouped() => Err(Problem::AmbiguousNumber(text)),
-        Some(_) => Err(Problem::AmbiguousNumber(text)),
-        None => Err(Problem::NotANumber(text)),
+        Some(value) => Ok(value),
+        None if is_missing(field) => Ok(f64::NAN),
+        None => grouped_number(&text).ok_or(Problem::NotANumber(text)),
     }
+}
+
+/// A number whose thousands are plainly grouped, as in `1,234.5`, `1.234,5` or `12 345`.
+fn grouped_number(text: &str) -> Option<f64> {
+    let group =
+        text.chars().find(|&c| matches!(c, ',' | '.' | ' ' | '\'' | '\u{a0}' | '\u{202f}'))?;
+    let digits = |part: &str| part.bytes().take_while(u8::is_ascii_digit).count();
+    let in_threes = text.split(group).skip(1).all(|part| digits(part) == 3);
+    plain_number(standard(&text.replace(group, "")))
+        .filter(|value| in_threes && value.abs() >= 1000.0)
 }
 
 /// A p-value, or `None` if missing. One written as `<0.001` is taken at that bound, and counted in `bounds`.
@@ -90,7 +102,7 @@ pub(crate) fn p_value(field: &[u8], bounds: &mut usize) -> Result<Option<Prob>, 
 
 fn unusual_p_value(field: &[u8], bounds: &mut usize) -> Result<Option<Prob>, Problem> {
     let text = shown(field);
-    let number = text.trim_start_matches(['<', '\u{2264}', '=', ' ']);
+    let number = text.trim_start_matches(AT_MOST);
     match standard(number).parse() {
         Ok(p) => {
             *bounds += usize::from(number.len() < text.len());

@@ -99,7 +99,7 @@ pub enum Problem {
     )]
     AmbiguousNumber(String),
     /// A p-value lies outside [0, 1].
-    #[error("{} is not a p-value, which lies between 0 and 1", shown(.0))]
+    #[error("{} is not a p-value, which lies between 0 and 1: correct it, or remove the line if it is not a test", shown(.0))]
     NotAProbability(String),
     /// A value of -log10 p is negative.
     #[error("{} cannot be -log10 p, which is never negative: if it is log10 p, change the sign", shown(.0))]

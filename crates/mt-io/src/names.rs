@@ -36,7 +36,28 @@ const STATISTICS: [&str; 10] =
 /// The mean expression in the tables of DESeq2, limma and edgeR.
 const STANDARD_COVARIATES: [&str; 3] = ["basemean", "aveexpr", "logcpm"];
 
-pub(crate) fn key(name: &str) -> String {
+/// The names of columns that identify a test, the most telling first. R's row names have none.
+const IDS: [&str; 17] = [
+    "symbol",
+    "genesymbol",
+    "genename",
+    "gene",
+    "geneid",
+    "rsid",
+    "snp",
+    "markerid",
+    "markername",
+    "variantid",
+    "id",
+    "name",
+    "probe",
+    "protein",
+    "pathway",
+    "feature",
+    "",
+];
+
+fn key(name: &str) -> String {
     name.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
 }
 
@@ -51,6 +72,11 @@ pub fn is_adjusted(name: &str) -> bool {
 /// Whether this is the name of a test statistic, such as `z` or `stat`.
 pub fn is_statistic(name: &str) -> bool {
     STATISTICS.contains(&&*key(name))
+}
+
+/// Whether this is the label of a row that sums up the others.
+pub(crate) fn is_total(label: &str) -> bool {
+    ["total", "totals", "grandtotal", "sum", "mean", "average"].contains(&&*key(label))
 }
 
 /// How sure it is that a column holds raw p-values, 0 being the surest, and on what scale.
@@ -97,6 +123,12 @@ pub(crate) fn find_standard_covariate(names: &[String]) -> Option<usize> {
     let mut found =
         (0..names.len()).filter(|&index| STANDARD_COVARIATES.contains(&&*key(&names[index])));
     found.next().filter(|_| found.next().is_none())
+}
+
+pub(crate) fn find_id(names: &[String]) -> Option<usize> {
+    let keys: Vec<String> = names.iter().map(|name| key(name)).collect();
+    let found = IDS.iter().find_map(|id| keys.iter().position(|key| key == id))?;
+    (found == 0 || !keys[found].is_empty()).then_some(found)
 }
 
 /// The column called `name`: exactly, else but for case, else but for punctuation too, else by its number from 1.

@@ -21,9 +21,17 @@ pub(crate) struct Part {
     pub fields: Vec<Option<usize>>,
 }
 
+/// How to open a file.
+#[derive(Debug, Clone, Copy, Default)]
+pub(crate) struct Opening<'a> {
+    #[cfg_attr(not(feature = "xlsx"), expect(dead_code))]
+    pub sheet: Option<&'a str>,
+    /// Whether the first line is a row, with no header or title above it.
+    pub bare: bool,
+}
+
 impl Part {
-    #[cfg_attr(not(feature = "xlsx"), expect(unused_variables))]
-    pub fn open(path: &Path, sheet: Option<&str>) -> Result<Self, Error> {
+    pub fn open(path: &Path, opening: Opening) -> Result<Self, Error> {
         let name = if path == Path::new("-") {
             "standard input".into()
         } else {
@@ -33,21 +41,21 @@ impl Part {
         let source = Source::new(path).map_err(fail)?;
         match source.container {
             #[cfg(feature = "xlsx")]
-            Container::Xlsx => crate::xlsx::open(&name, &source, sheet),
+            Container::Xlsx => crate::xlsx::open(&name, &source, opening),
             #[cfg(feature = "parquet")]
             Container::Parquet => {
                 let layout = crate::parquet::layout(&source).map_err(fail)?;
                 Ok(Self { name, source, layout, fields: Vec::new() })
             }
             Container::Text { .. } | Container::Gzip { .. } | Container::Zstd => {
-                Self::of_text(name, source)
+                Self::of_text(name, source, opening)
             }
             #[cfg(not(all(feature = "xlsx", feature = "parquet")))]
             _ => Err(fail(Problem::Unsupported("in this build, the format"))),
         }
     }
 
-    pub fn of_text(name: String, source: Source) -> Result<Self, Error> {
+    pub fn of_text(name: String, source: Source, opening: Opening) -> Result<Self, Error> {
         let fail = |problem: Problem| problem.in_file(&name);
         let (head, complete) = head(source.text().map_err(fail)?).map_err(fail)?;
         if memchr::memchr_iter(0, &head).count() > head.len() / 8 {
@@ -55,11 +63,11 @@ impl Part {
                 "binary data, or UTF-16 without a byte-order mark,",
             )));
         }
-        if let Some(list) = complete.then(|| list_on_one_line(&head)).flatten() {
+        if let Some(list) = (complete && !opening.bare).then(|| list_on_one_line(&head)).flatten() {
             let source = Source::copy_of(Cursor::new(list)).map_err(fail)?;
-            return Self::of_text(name, source);
+            return Self::of_text(name, source, opening);
         }
-        match sniff(&head) {
+        match sniff(&head, opening.bare) {
             Ok(layout) => Ok(Self { name, source, layout, fields: Vec::new() }),
             Err((problem, Some(line))) => Err(fail(problem).on_line(line)),
             Err((problem, None)) => Err(fail(problem)),

@@ -7,7 +7,7 @@ use crate::column::Gathered;
 use crate::limits::MAX_ROWS;
 use crate::part::Part;
 use crate::text::Layout;
-use crate::{Column, Error, Kind, PColumn, Problem, Scale, Table, cell, rounding};
+use crate::{Column, Error, Kind, PColumn, Problem, Scale, Table, cell, names, rounding};
 
 /// A column with text and up to this many different numbers is categorical, as one of chromosomes is.
 const FEW_NUMBERS: usize = 40;
@@ -42,6 +42,8 @@ struct Parsed {
     lines: u64,
     /// The p-values written as an upper bound.
     bounds: usize,
+    /// Whether the last row has a p-value and is labelled like a row of totals.
+    ends_in_total: bool,
 }
 
 /// A problem, with the field it lies in.
@@ -116,11 +118,18 @@ impl Table {
                 }
                 None => (error, None),
             })?;
+            if std::mem::take(&mut all.ends_in_total) {
+                data.notes.push(format!("The last row of {} looks like a total or a mean, and is counted as a test. Remove it if it is not one.", part.name));
+            }
             let mut p = std::mem::take(&mut all.p);
             if matches!(plan.p, Some((_, Scale::Plain))) {
                 data.notes.extend(review(part, &mut p));
             }
-            if data.p.is_empty() { data.p = p } else { data.p.append(&p) }
+            if data.p.is_empty() {
+                data.p = p
+            } else {
+                data.p.try_append(&p).map_err(|_| (part.error(Problem::Memory), None))?
+            }
         }
         if all.bounds > 0 {
             let bounds = all.bounds;
@@ -188,7 +197,7 @@ impl Plan<'_> {
         };
 
         let (layout, mut fields) = (self.layout, Vec::new());
-        let wanted = self.fields().max().map_or(0, |last| last + 1);
+        let wanted = self.fields().max().unwrap_or(0) + 1;
         for record in layout.separator.records(chunk) {
             if layout.is_row(&record) {
                 layout.split(&record, wanted, &mut fields).map_err(|problem| (problem, None))?;
@@ -208,16 +217,21 @@ impl Plan<'_> {
             }
             parsed.lines += record.lines();
         }
+        let is_tested = parsed.rows == parsed.p.len()
+            && parsed.rows > 0
+            && parsed.p.get(parsed.rows - 1).is_some();
+        parsed.ends_in_total = is_tested && names::is_total(&String::from_utf8_lossy(fields[0]));
         Ok(())
     }
 
     fn append(&self, all: &mut Parsed, parsed: &Parsed) -> Result<(), Fault> {
         all.rows += parsed.rows;
         all.bounds += parsed.bounds;
+        all.ends_in_total = parsed.ends_in_total;
         if all.rows > MAX_ROWS {
             return Err((Problem::too_many_rows(), None));
         }
-        all.p.append(&parsed.p);
+        all.p.try_append(&parsed.p).map_err(|_| (Problem::Memory, None))?;
         let mut columns = all.columns.iter_mut().zip(&parsed.columns).zip(&self.columns);
         columns.try_for_each(|((all, values), &(field, _))| {
             all.append(values).map_err(|problem| (problem, Some(field)))

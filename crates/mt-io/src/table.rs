@@ -3,9 +3,9 @@ use std::path::Path;
 
 use mt_core::PValues;
 
-use crate::part::Part;
-use crate::text::unquote;
-use crate::{Column, Error, Kind, PColumn, Place, Problem, Scale, names};
+use crate::part::{Opening, Part};
+
+use crate::{Column, Error, Kind, PColumn, Place, Problem, Scale, cell, names};
 
 /// One or more files as one table. Opening reads only the start of a text file; each later call passes over it once.
 ///
@@ -33,13 +33,26 @@ impl Table {
     /// # Errors
     /// If a file cannot be read, holds no table or is given twice.
     pub fn open_all(paths: &[impl AsRef<Path>], sheet: Option<&str>) -> Result<Self, Error> {
+        Self::open_as(paths, Opening { sheet, bare: false })
+    }
+
+    /// Opens a file without looking for a header or a title: every line but a comment is a row.
+    /// This suits a list of ids, whose first line cannot be told from a header.
+    ///
+    /// # Errors
+    /// Those of [`open`](Self::open).
+    pub fn open_bare(path: impl AsRef<Path>) -> Result<Self, Error> {
+        Self::open_as(&[path], Opening { sheet: None, bare: true })
+    }
+
+    fn open_as(paths: &[impl AsRef<Path>], opening: Opening) -> Result<Self, Error> {
         let mut table = Self { parts: Vec::new(), names: Vec::new(), rows: None };
         let (mut opened, mut columns) = (HashSet::new(), HashMap::new());
         for path in paths.iter().map(AsRef::as_ref) {
             if !opened.insert(path.canonicalize().unwrap_or_else(|_| path.into())) {
                 return Err(Problem::Repeated.in_file(path.display()));
             }
-            let mut part = Part::open(path, sheet)?;
+            let mut part = Part::open(path, opening)?;
             // Columns of the same name are matched in their order.
             let mut copies = HashMap::new();
             for (field, name) in part.layout.names.iter().enumerate() {
@@ -126,13 +139,41 @@ impl Table {
     /// # Errors
     /// If there is no such column, or a row is invalid.
     pub fn text(&mut self, name: &str) -> Result<Vec<String>, Error> {
-        let (index, mut texts) = (self.column(name)?, Vec::new());
+        self.text_at(self.column(name)?)
+    }
+
+    /// Reads the column that names the tests, if one is known by its name: a gene, a variant or R's row names.
+    ///
+    /// # Errors
+    /// If a row is invalid.
+    pub fn ids(&mut self) -> Result<Option<Vec<String>>, Error> {
+        let in_every_file =
+            |&index: &usize| self.parts.iter().all(|part| part.fields[index].is_some());
+        names::find_id(&self.names)
+            .filter(in_every_file)
+            .map(|index| self.text_at(index))
+            .transpose()
+    }
+
+    /// The text of each cell in the first row, or nothing if there are no rows.
+    ///
+    /// # Errors
+    /// If a row of the first file is invalid.
+    pub fn first_row(&mut self) -> Result<Vec<String>, Error> {
+        let mut first = None;
+        self.parts[0].for_each_row(|_, fields| {
+            first.get_or_insert_with(|| fields.iter().map(|field| cell::shown(field)).collect());
+            Ok(())
+        })?;
+        Ok(first.unwrap_or_default())
+    }
+
+    fn text_at(&self, index: usize) -> Result<Vec<String>, Error> {
+        let mut texts = Vec::new();
         for part in &self.parts {
             let field = self.field(part, index)?;
             part.for_each_row(|_, fields| {
-                texts.push(
-                    String::from_utf8_lossy(unquote(fields[field]).trim_ascii()).into_owned(),
-                );
+                texts.push(cell::shown(fields[field]));
                 Ok(())
             })?;
         }

@@ -5,21 +5,21 @@ use std::io::{BufReader, Cursor};
 
 use calamine::{DataRef, Reader, SheetType, SheetVisible, Xlsx};
 
-use crate::part::Part;
+use crate::part::{Opening, Part};
 use crate::source::Source;
 use crate::text::{Separator, push_field};
 use crate::{Error, Problem, cell, limits, names};
 
 type Workbook = Xlsx<BufReader<File>>;
 
-pub(crate) fn open(file: &str, source: &Source, sheet: Option<&str>) -> Result<Part, Error> {
+pub(crate) fn open(file: &str, source: &Source, opening: Opening) -> Result<Part, Error> {
     let fail = |problem: Problem| problem.in_file(file);
     let limit = limits::expanded(source.size);
     let mut workbook = workbook(source, limit).map_err(fail)?;
     let sheets =
         workbook.sheets_metadata().iter().filter(|found| found.typ == SheetType::WorkSheet);
     let wanted = sheets.filter(|found| {
-        sheet.map_or(found.visible == SheetVisible::Visible, |name| found.name == name)
+        opening.sheet.map_or(found.visible == SheetVisible::Visible, |name| found.name == name)
     });
     let wanted: Vec<String> = wanted.map(|found| found.name.clone()).collect();
     let several = workbook.sheet_names().len() > 1;
@@ -29,7 +29,7 @@ pub(crate) fn open(file: &str, source: &Source, sheet: Option<&str>) -> Result<P
         let name = if several { format!("{file}, sheet '{sheet}'") } else { file.into() };
         let text =
             text(&mut workbook, sheet, limit).and_then(|text| Source::copy_of(Cursor::new(text)));
-        match Part::of_text(name, text.map_err(fail)?) {
+        match Part::of_text(name, text.map_err(fail)?, opening) {
             Err(Error { problem: Problem::Empty, .. }) if wanted.len() > 1 => {}
             table => tables.push(table?),
         }

@@ -1,10 +1,10 @@
 //! Finds the separator and the header from the start of a file.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::layout::is_filler;
-use super::{Layout, Record, Separator, unquote};
-use crate::cell::{self, Mark};
+use super::{Layout, Record, Separator};
+use crate::cell::{self, Mark, shown};
 use crate::limits::MAX_COLUMNS;
 use crate::{Problem, names};
 
@@ -47,7 +47,7 @@ struct Reading<'a> {
 }
 
 /// The layout of the table that starts with the whole lines `head`, or the problem and its line.
-pub(crate) fn sniff(head: &[u8]) -> Result<Layout, (Problem, Option<u64>)> {
+pub(crate) fn sniff(head: &[u8], bare: bool) -> Result<Layout, (Problem, Option<u64>)> {
     let readings =
         SEPARATORS.into_iter().rev().filter_map(|separator| Reading::new(head, separator));
     let rated = readings.map(|reading| (reading.rating(), reading));
@@ -57,6 +57,9 @@ pub(crate) fn sniff(head: &[u8]) -> Result<Layout, (Problem, Option<u64>)> {
     if best.width > MAX_COLUMNS {
         let remedy = "put each test on a line of its own";
         return Err((Problem::TooMany { what: "columns", limit: MAX_COLUMNS, remedy }, None));
+    }
+    if bare {
+        return Ok(Layout { preamble: Vec::new(), skip: (0, 0), ..best.layout(head, None) });
     }
     let header = best.header();
     if header.is_none()
@@ -98,13 +101,19 @@ fn sample(head: &[u8], separator: Separator) -> Vec<Line<'_>> {
     lines
 }
 
-fn name(field: &[u8]) -> String {
-    String::from_utf8_lossy(&unquote(field)).trim().into()
+fn is_word(field: &[u8]) -> bool {
+    !cell::is_missing(field)
+        && !cell::is_number(field)
+        && shown(field).contains(char::is_alphabetic)
 }
 
 impl Line<'_> {
+    fn ends_in_separator(&self) -> bool {
+        self.fields.last().is_some_and(|last| last.trim_ascii().is_empty())
+    }
+
     fn names_p(&self) -> bool {
-        self.fields.iter().any(|field| names::is_p_value(&name(field)))
+        self.fields.iter().any(|field| names::is_p_value(&shown(field)))
     }
 
     /// Whether this is the header that pandas writes for columns without names: 0, 1, and so on.
@@ -144,16 +153,14 @@ impl<'a> Reading<'a> {
         let seen = balance.iter().filter(|&&balance| balance > 0).count();
         let is_data = |(at, line): (usize, &Line)| {
             let p_name =
-                |(field, &numeric): (&&[u8], &bool)| numeric && names::is_p_value(&name(field));
+                |(field, &numeric): (&&[u8], &bool)| numeric && names::is_p_value(&shown(field));
             reading.is_row(line)
                 && 2 * line.numbers > seen
                 && !(at == 0 && line.counts_from_zero())
                 && !line.fields.iter().zip(&reading.numeric).any(p_name)
         };
         reading.data = reading.lines.iter().enumerate().position(is_data);
-        let trailing = reading
-            .rows()
-            .all(|line| line.fields.last().is_some_and(|last| last.trim_ascii().is_empty()));
+        let trailing = reading.rows().all(Line::ends_in_separator);
         reading.trailing = trailing;
         Some(reading)
     }
@@ -170,6 +177,16 @@ impl<'a> Reading<'a> {
         &self.lines[..self.data.unwrap_or(self.lines.len())]
     }
 
+    fn lacks_last_separator(&self, line: &Line) -> bool {
+        self.trailing && !line.ends_in_separator()
+    }
+
+    /// Whether the first fields of the rows are mostly distinct, as row names are.
+    fn starts_with_names(&self) -> bool {
+        let distinct: BTreeSet<_> = self.rows().filter_map(|line| line.fields.first()).collect();
+        2 * distinct.len() >= self.rows().count()
+    }
+
     /// The fields of `line` over the columns they would name, if it can be the header.
     fn align(&self, line: &Line<'a>) -> Option<Vec<&'a [u8]>> {
         let (fields, blank) = (&line.fields[..], &[&b""[..]][..]);
@@ -181,9 +198,9 @@ impl<'a> Reading<'a> {
                 extra.iter().all(|field| field.trim_ascii().is_empty()).then(|| named.to_vec())
             }
             None if fields.len() + 1 < self.width => None,
-            None if self.trailing => Some([fields, blank].concat()),
+            None if self.lacks_last_separator(line) => Some([fields, blank].concat()),
             // R leaves the row names without a name.
-            None => Some([blank, fields].concat()),
+            None => self.starts_with_names().then(|| [blank, fields].concat()),
         }
     }
 
@@ -191,11 +208,7 @@ impl<'a> Reading<'a> {
     fn header(&self) -> Option<&Line<'a>> {
         let rated = self.above_data().iter().enumerate().filter_map(|(at, line)| {
             let fields = self.align(line)?;
-            let is_word = |field: &[u8]| {
-                !cell::is_missing(field)
-                    && !cell::is_number(field)
-                    && name(field).contains(char::is_alphabetic)
-            };
+
             let over_numbers = fields
                 .iter()
                 .zip(&self.numeric)
@@ -233,7 +246,7 @@ impl<'a> Reading<'a> {
     fn layout(&self, head: &[u8], header: Option<&Line<'a>>) -> Layout {
         let is_entry = |line: &&Line| {
             self.is_row(line)
-                && (line.numbers > 0 || line.fields.iter().any(|field| cell::is_missing(field)))
+                && (line.numbers > 0 || !line.fields.iter().any(|field| is_word(field)))
         };
         let top = header.or_else(|| self.lines.iter().find(is_entry)).unwrap_or(&self.lines[0]);
         let marks = |mark| {
@@ -243,13 +256,14 @@ impl<'a> Reading<'a> {
         Layout {
             separator: self.separator,
             names: match header.and_then(|header| self.align(header)) {
-                Some(fields) => fields.into_iter().map(name).collect(),
+                Some(fields) => fields.into_iter().map(shown).collect(),
                 None => (1..=self.width).map(|j| j.to_string()).collect(),
             },
             preamble: head[..top.above.0].to_vec(),
             header: header.map(|header| header.record.text.to_vec()),
             header_is_aligned: header.is_some_and(|header| {
-                header.width == self.width || (header.width < self.width && !self.trailing)
+                header.width == self.width
+                    || (header.width < self.width && !self.lacks_last_separator(header))
             }),
             line_end: match top.record.end {
                 b"\r\n" => b"\r\n",
