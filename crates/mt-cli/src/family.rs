@@ -1,12 +1,15 @@
 //! A family of tests, read from the user's files.
 
+use std::borrow::Cow;
+
 use adapt::Covariates;
 use anyhow::{Error, Result, anyhow, bail};
 use mt_core::PValues;
 use mt_io::{Column, Kind, PColumn, Scale, Table, names};
 use serde_json::json;
 
-use crate::options::{CovariateColumns, Evidence, Files, Tail};
+use crate::normal::Normal;
+use crate::options::{CovariateColumns, Evidence, Files};
 use crate::summary::Summary;
 
 /// The columns that a command needs beside the p-values.
@@ -23,8 +26,8 @@ pub struct Family {
     pub p: PValues<'static>,
     /// The index of the column that the p-values come from.
     pub source: usize,
-    /// If the input gave z-values or estimates: those, with any standard errors.
-    pub estimates: Option<(Vec<f64>, Option<Vec<f64>>)>,
+    /// What the p-values come from, if the input gave z-values or estimates.
+    pub normal: Option<Normal>,
     pub covariates: Vec<Column>,
     /// The columns of [`Wanted::others`], in order.
     pub others: Vec<Column>,
@@ -69,9 +72,8 @@ impl Family {
         let mut data = table.read(p_column, &columns)?;
         let others = data.columns.split_off(statistics + covariates.len());
         let covariates = data.columns.split_off(statistics);
-        let mut family = Self { table, p: data.p, source, estimates: None, covariates, others };
-        let tail = evidence.tail.unwrap_or_default();
-        family.convert(holds, tail, data.columns)?;
+        let mut family = Self { table, p: data.p, source, normal: None, covariates, others };
+        family.convert(holds, evidence, data.columns)?;
         if family.p.tested() == 0 {
             let cause =
                 if data.rows == 0 { "the table has no rows" } else { "every value is missing" };
@@ -81,7 +83,7 @@ impl Family {
             );
         }
         summary.warnings(data.notes);
-        family.describe(holds, tail, wanted.covariates.is_some(), summary);
+        family.describe(holds, evidence, wanted.covariates.is_some(), summary);
         Ok(family)
     }
 
@@ -94,12 +96,9 @@ impl Family {
         &self.table.names()[self.source]
     }
 
-    /// The z-values, if the input gave them or estimates with standard errors.
-    pub fn z(&self) -> Option<std::borrow::Cow<'_, [f64]>> {
-        self.estimates.as_ref().map(|(values, errors)| match errors {
-            Some(errors) => values.iter().zip(errors).map(|(value, error)| value / error).collect(),
-            None => values.into(),
-        })
+    /// The z-values, if the input gave them or estimates, and their null has a mean of 0.
+    pub fn z(&self) -> Option<Cow<'_, [f64]>> {
+        self.normal.as_ref().filter(|normal| normal.within.is_none()).map(Normal::z)
     }
 
     /// The covariates as the statistical crates take them.
@@ -131,14 +130,15 @@ impl Family {
     }
 
     /// Turns test statistics into p-values.
-    fn convert(&mut self, holds: Holds, tail: Tail, statistics: Vec<Column>) -> Result<()> {
+    fn convert(
+        &mut self,
+        holds: Holds,
+        evidence: &Evidence,
+        statistics: Vec<Column>,
+    ) -> Result<()> {
         let mut columns = statistics.into_iter().map(|column| column.values);
         let (values, errors) = (columns.next().unwrap_or_default(), columns.next());
-        let tail = match tail {
-            Tail::Both => mt_core::Tail::TwoSided,
-            Tail::Upper => mt_core::Tail::Upper,
-            Tail::Lower => mt_core::Tail::Lower,
-        };
+        let tail = evidence.tail.unwrap_or_default();
         if let (Holds::Estimates(column), Some(errors)) = (holds, &errors)
             && let Some(row) = values
                 .iter()
@@ -153,7 +153,7 @@ impl Family {
         }
         match holds {
             Holds::P(_) => {}
-            Holds::T(df) => self.p = PValues::from_t(&values, df, tail)?,
+            Holds::T(df) => self.p = PValues::from_t(&values, df, tail.into())?,
             Holds::ChiSquare(df) => {
                 self.p = PValues::from_chi_square(&values, df).map_err(|error| match error {
                     mt_core::Error::Negative { index, value, .. } => {
@@ -164,17 +164,26 @@ impl Family {
                 })?;
             }
             Holds::Z | Holds::Estimates(_) => {
-                self.estimates = Some((values, errors));
-                self.p = PValues::from_z(&self.z().unwrap_or_default(), tail);
+                let normal = Normal { values, errors, tail, within: evidence.within };
+                (self.p, self.normal) = (normal.p_values()?, Some(normal));
             }
         }
         Ok(())
     }
 
-    fn describe(&self, holds: Holds, tail: Tail, takes_covariates: bool, summary: &mut Summary) {
+    fn describe(
+        &self,
+        holds: Holds,
+        evidence: &Evidence,
+        takes_covariates: bool,
+        summary: &mut Summary,
+    ) {
         let name = self.source_name();
         summary.input(&self.table, self.p.tested(), self.p.len() - self.p.tested());
-        let sides = ["two-sided", "upper tail", "lower tail"][tail as usize];
+        let tail =
+            ["two-sided", "upper tail", "lower tail"][evidence.tail.unwrap_or_default() as usize];
+        let sides =
+            evidence.within.map_or_else(|| tail.into(), |d| format!("null between -{d} and {d}"));
         let how = match holds {
             Holds::P(Scale::Plain) => String::new(),
             Holds::P(Scale::NegLog10) => " (as -log10 p)".into(),

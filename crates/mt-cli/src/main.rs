@@ -4,6 +4,7 @@ mod commands;
 mod family;
 mod findings;
 mod hints;
+mod normal;
 mod options;
 mod progress;
 mod run;
@@ -43,11 +44,19 @@ fn main() -> ExitCode {
     match started.map_err(anyhow::Error::from).and_then(|()| command.run()) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
-            let mut text = format!("error: {error:#}\n");
+            let mut text = format!("error: {}\n", message(&error));
             text.extend(hints::for_error(&error).map(|hint| format!("hint: {hint}\n")));
             // With standard error closed, the status is all that can be said.
             let _ = io::stderr().write_all(summary::printable(&text).as_bytes());
             ExitCode::FAILURE
         }
     }
+}
+
+/// An error and its causes, leaving out those that it already quotes.
+fn message(error: &anyhow::Error) -> String {
+    let causes = error.chain().skip(1).map(ToString::to_string);
+    causes.fold(error.to_string(), |text, cause| {
+        if text.contains(&cause) { text } else { format!("{text}: {cause}") }
+    })
 }

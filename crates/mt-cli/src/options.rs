@@ -23,6 +23,7 @@ pub struct Files {
 #[command(next_help_heading = "Input")]
 #[command(group = ArgGroup::new("evidence").args(["p", "log10p", "z", "t", "chisq", "estimate"]))]
 #[command(group = ArgGroup::new("signed").args(["z", "t", "estimate"]))]
+#[command(group = ArgGroup::new("normal").args(["z", "estimate"]))]
 #[command(group = ArgGroup::new("with_df").args(["t", "chisq"]))]
 pub struct Evidence {
     /// The column of raw p-values, by name or by number from 1 [default: found from the names]
@@ -49,6 +50,9 @@ pub struct Evidence {
     /// The column of standard errors of --estimate
     #[arg(long, value_name = "COL", requires = "estimate")]
     pub se: Option<String>,
+    /// Take the null to be that --z or --estimate has a true value between -D and D
+    #[arg(long, value_name = "D", requires = "normal", conflicts_with = "tail", value_parser = positive)]
+    pub within: Option<f64>,
     /// The values of --z, --t or --estimate that speak against the null [default: both]
     #[arg(long, value_enum, requires = "signed")]
     pub tail: Option<Tail>,
@@ -61,6 +65,16 @@ pub enum Tail {
     Both,
     Upper,
     Lower,
+}
+
+impl From<Tail> for mt_core::Tail {
+    fn from(tail: Tail) -> Self {
+        match tail {
+            Tail::Both => Self::TwoSided,
+            Tail::Upper => Self::Upper,
+            Tail::Lower => Self::Lower,
+        }
+    }
 }
 
 /// The side information.
@@ -108,7 +122,7 @@ pub fn positive(text: &str) -> Result<f64, &'static str> {
         .ok_or("give a positive number")
 }
 
-/// Parses the name of one of a library's choices, so that help and completions list them. Case is ignored only with `ignore_case`.
+/// Parses the name of one of a library's choices, so that help and completions list them.
 pub fn one_of<T>(all: &[T]) -> impl TypedValueParser<Value = T> + use<T>
 where
     T: Display + FromStr<Err: std::error::Error + Send + Sync> + Clone + Send + Sync + 'static,

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 use mt_io::{Added, AtomicFile, Format, Problem, Table};
+use mt_report::{Report, Study};
 
 use crate::family::{Family, Wanted};
 use crate::options::{Evidence, Files, Output};
@@ -30,8 +31,17 @@ pub struct Run {
 impl Run {
     /// Checks that the outputs can be written, before any work is done. `title` names the method.
     pub fn start(title: impl Into<String>, files: &Files, output: &Output) -> Result<Self> {
+        Self::start_with(title, &files.paths, output)
+    }
+
+    /// The same for a command that reads other files too. `inputs` lists them all.
+    pub fn start_with(
+        title: impl Into<String>,
+        inputs: &[PathBuf],
+        output: &Output,
+    ) -> Result<Self> {
         let mut taken: Vec<(PathBuf, &str)> =
-            files.paths.iter().map(|path| (identity(path), "an input")).collect();
+            inputs.iter().map(|path| (identity(path), "an input")).collect();
         let mut create = |path: &Path, option: &str| {
             if let Some((_, what)) = taken.iter().find(|(other, _)| *other == identity(path)) {
                 bail!("{}: {option} would overwrite {what}: give it another name", path.display());
@@ -92,6 +102,35 @@ impl Run {
             self.summary.warn(format!("The table already has results such as '{}'. They are kept, and the new ones are named like '{name}'.", column.name()));
         }
         Ok(())
+    }
+
+    /// Writes a page, if `--report` was given, adding the summary's facts and warnings to it.
+    pub fn write_report(&mut self, page: impl FnOnce() -> Result<Report>) -> Result<()> {
+        let Some(file) = &mut self.report else { return Ok(()) };
+        self.progress.show("drawing the report");
+        let (html, name) =
+            (self.summary.complete(page()?).html(), file.path().display().to_string());
+        file.write_all(html.as_bytes()).with_context(|| format!("{name}: cannot be written"))?;
+        self.summary.wrote("report", &name, "the report");
+        Ok(())
+    }
+
+    /// Writes one of the reports on a family of tests, if `--report` was given.
+    pub fn write_study(
+        &mut self,
+        family: &mut Family,
+        page: impl FnOnce(Study) -> Report,
+    ) -> Result<()> {
+        /// Past this many rows a report numbers its tests, as their names would fill the memory.
+        const MOST_NAMED: usize = 5_000_000;
+        let alpha = self.summary.alpha();
+        self.write_report(|| {
+            let ids = if family.p.len() <= MOST_NAMED { family.table.ids()? } else { None };
+            let name = ids.as_ref().map(|ids| |row: usize| ids[row].clone());
+            let x = family.adapt_covariates();
+            let study = Study::new(&family.p, alpha).covariates(&x);
+            Ok(page(name.as_ref().map_or(study, |name| study.names(name))))
+        })
     }
 
     /// Gives the files their names and prints the summary.

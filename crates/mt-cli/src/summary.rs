@@ -3,6 +3,7 @@
 use std::fmt::Display;
 
 use mt_io::Table;
+use mt_report::Report;
 use serde_json::{Map, Value, json};
 
 /// The levels at which every summary counts discoveries.
@@ -156,6 +157,12 @@ impl Summary {
     pub fn wrote(&mut self, key: &str, file: &str, what: impl Display) {
         self.set(key, file);
         self.last_lines.push(format!("Wrote {file}: {what}."));
+    }
+
+    /// Adds the input, the facts, the notes and the warnings to a report.
+    pub fn complete(&self, report: Report) -> Report {
+        let report = report.subtitle(&self.input).details(self.facts.iter().cloned());
+        report.warnings(&self.warnings).findings(&self.notes)
     }
 
     pub fn json(mut self) -> String {

@@ -20,7 +20,8 @@ size will do, a test statistic or a fold change will not. Choose it before you s
 Examples:
   fdr adapt deseq2.csv -o genes.csv --report genes.html
   fdr adapt gwas.tsv.gz -x maf -x n --categorical annotation --alpha 0.1
-  fdr adapt voxels.csv --z z -x x -x y -x slice --json")]
+  fdr adapt voxels.csv --z z -x x -x y -x slice --json
+  fdr adapt effects.csv --estimate beta --se se --within 0.1 --learner gmm")]
 pub struct Args {
     #[command(flatten)]
     files: Files,
@@ -31,7 +32,7 @@ pub struct Args {
     /// Run even if a covariate seems to give away the p-value, which would void FDR control
     #[arg(long)]
     allow_revealing_covariate: bool,
-    /// The working model. It affects the power, never the FDR
+    /// The working model. It affects the power, never the FDR. gmm models the effects behind --z or --estimate; adapt2018 is the procedure as first published
     #[arg(long, value_name = "NAME", default_value_t, value_parser = one_of(Learner::ALL), ignore_case = true, help_heading = "Method")]
     learner: Learner,
     /// How p-values are hidden from the model
@@ -47,7 +48,7 @@ pub struct Args {
 pub fn run(args: &Args) -> Result<()> {
     let mut run = Run::start("AdaPT", &args.files, &args.output)?;
     let wanted = Wanted { covariates: Some(&args.covariates), ..Wanted::default() };
-    let family = run.read(&args.files, &args.evidence, wanted)?;
+    let mut family = run.read(&args.files, &args.evidence, wanted)?;
     let (alpha, levels) = (args.output.alpha, run.summary.levels());
     let shape = family.review(&mut run.summary)?;
     let bh = bh_counts(&family.p, None, &levels)?;
@@ -65,6 +66,17 @@ pub fn run(args: &Args) -> Result<()> {
         );
     }
     args.describe(&fit, &mut run.summary);
+
+    run.summary.fact(
+        "settings",
+        format!(
+            "learner {}, mask {}, seed {}",
+            args.learner,
+            args.learner.mask(args.mask),
+            args.seed
+        ),
+    );
+    run.write_study(&mut family, |study| study.adapt(&fit))?;
 
     // The columns that were read make room for those to be written.
     let mut table = family.into_table();
@@ -94,9 +106,11 @@ impl Args {
         let settings = Adapt::new().learner(self.learner).mask(self.mask).seed(self.seed);
         let settings = settings.allow_revealing_covariates(self.allow_revealing_covariate);
         let (x, mut rule) = (family.adapt_covariates(), self.learner.rule());
+        if let (Learner::Gmm, Some(normal)) = (self.learner, &family.normal) {
+            return normal.run(settings, &x);
+        }
         let mut session = settings.start(&family.p, &x)?;
         while session.step(rule.as_mut()) {
-            // The counts are left out: nothing should tempt a user to stop a run and try another.
             progress.show(format!(
                 "fitting: {} of {} p-values are still masked",
                 session.view().hidden().len(),

@@ -34,18 +34,24 @@ pub fn run(args: &Args) -> Result<()> {
     );
     let mut run = Run::start("Diagnosis", &args.files, &args.output)?;
     let wanted = Wanted { covariates: Some(&args.covariates), ..Wanted::default() };
-    let family = run.read(&args.files, &args.evidence, wanted)?;
+    let mut family = run.read(&args.files, &args.evidence, wanted)?;
 
     let summary = &mut run.summary;
     summary.bh_only(&family.p)?;
-    describe_shape(&family.shape()?, summary);
+    let shape = family.shape()?;
+    describe_shape(&shape, summary);
     let checks = family
         .covariates
         .iter()
         .map(|column| Ok(describe_covariate(column, &family.check_covariate(column)?, summary)));
     let checks = checks.collect::<Result<Vec<Value>>>()?;
     summary.set("covariate_checks", checks);
+    if let Some(name) = family.adapt_covariates().revealing(&family.p)? {
+        summary
+            .warn(format!("The covariate '{name}' gives away the p-value, and AdaPT refuses it."));
+    }
     summary.assumptions(CHOOSE_FIRST);
+    run.write_study(&mut family, |study| study.diagnose(&shape))?;
     run.finish()
 }
 

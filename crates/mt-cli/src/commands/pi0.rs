@@ -40,7 +40,7 @@ fn confidence(text: &str) -> Result<Confidence> {
 
 pub fn run(args: &Args) -> Result<()> {
     let mut run = Run::start("Share of true nulls (pi0)", &args.files, &args.output)?;
-    let family = run.read(&args.files, &args.evidence, Wanted::default())?;
+    let mut family = run.read(&args.files, &args.evidence, Wanted::default())?;
     let sample = Sample::new(&family.p).map_err(|error| family.refusal(error))?.at(args.confidence);
     let comparison = Comparison::of(&sample)?;
     let mut estimates = comparison.estimates().to_vec();
@@ -65,6 +65,7 @@ pub fn run(args: &Args) -> Result<()> {
     summary.set("disagreement", reasons);
     summary.assumptions("Weak signal looks like noise, so each estimate is an upper bound on pi0; the intervals assume independent tests.");
 
+    run.write_study(&mut family, |study| study.pi0(&comparison))?;
     if run.wants_table() {
         let lfdr = local_fdr(Null::Theoretical, &family, &mut run.summary)?;
         run.write_table(&mut family.into_table(), &[Added::numbers("lfdr", &lfdr)])?;
