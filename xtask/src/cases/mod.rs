@@ -1,7 +1,7 @@
 //! `cargo xtask cases`: discoveries and time on real data, beside those recorded for other tools.
 
 mod comparison;
-mod data;
+pub mod data;
 
 use std::io::Write;
 use std::path::PathBuf;

@@ -1,6 +1,6 @@
 //! The methods that a study can compare. Each module lists its own in `methods()`.
 
-mod adapt;
+pub mod adapt;
 mod classical;
 
 use std::sync::LazyLock;
