@@ -18,9 +18,13 @@ impl Study<'_> {
         let discoveries = (0..rejected.len()).filter(|&row| rejected[row]);
         let (authors, reference) = source(procedure);
         let methods = format!(
-            "We adjusted {} p-values by the method of {authors}{}, as implemented in fdrkit {}, and rejected {found} \
+            "We adjusted {} p-values{} by the method of {authors}{}, as implemented in fdrkit {}, and rejected {found} \
              hypotheses at {level}. {}",
             count(self.p.tested()),
+            self.total.map_or(String::new(), |total| format!(
+                ", the smallest of {} tests,",
+                count(total as usize)
+            )),
             if let Procedure::Adaptive(_) = procedure {
                 format!(" ({title})")
             } else {
@@ -39,7 +43,7 @@ impl Study<'_> {
             .warnings(adjustment.notes.iter().map(sentence))
             .findings([procedure.guarantee()])
             .section("The p-values")
-            .figure(histogram::overall(self, Some(&rejected)))
+            .with_figures(self.total.is_none().then(|| histogram::overall(self, Some(&rejected))))
             .figure(ranked::quantiles(self, Some(&rejected)))
             .section("Discoveries")
             .figure(levels::figure(alpha, vec![(&title, counts(q, alpha))]))

@@ -17,7 +17,11 @@ impl Report {
     pub fn shape(self, shape: &Shape) -> Self {
         shape.findings.iter().fold(self, |report, finding| {
             let summary = [sentence(format!("{finding}; {}", finding.consequence()))];
-            if finding.threatens_fdr() { report.warnings(summary) } else { report.findings(summary) }
+            if finding.threatens_fdr() {
+                report.warnings(summary)
+            } else {
+                report.findings(summary)
+            }
         })
     }
 }
@@ -32,7 +36,8 @@ impl Study<'_> {
                 if shape.shows_signal() { "yes" } else { "no" },
                 "more small p-values than by chance",
             )
-            .shape(shape).findings([CHOOSE_FIRST])
+            .shape(shape)
+            .findings([CHOOSE_FIRST])
             .section("The p-values")
             .figure(histogram::overall(self, None))
             .figure(ranked::quantiles(self, None));

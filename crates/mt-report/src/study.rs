@@ -14,6 +14,7 @@ pub struct Study<'a> {
     pub(crate) p: &'a PValues<'a>,
     pub(crate) alpha: f64,
     pub(crate) columns: &'a [Column<'a>],
+    pub(crate) total: Option<u64>,
     names: Option<&'a dyn Fn(usize) -> String>,
 }
 
@@ -23,7 +24,7 @@ pub(crate) type Cells<'a> = (&'a str, &'a dyn Fn(usize) -> String);
 impl<'a> Study<'a> {
     /// The p-values, and the level at which discoveries are shown.
     pub fn new(p: &'a PValues<'a>, alpha: f64) -> Self {
-        Self { p, alpha, columns: &[], names: None }
+        Self { p, alpha, columns: &[], total: None, names: None }
     }
 
     /// Sets the covariates.
@@ -41,6 +42,16 @@ impl<'a> Study<'a> {
         Self { names: Some(name), ..self }
     }
 
+    /// Sets the number of tests that were run, if the list keeps only the smallest p-values.
+    pub fn total(self, total: Option<u64>) -> Self {
+        Self { total: total.filter(|&total| total > self.p.tested() as u64), ..self }
+    }
+
+    /// The number of tests that were run.
+    pub(crate) fn family(&self) -> f64 {
+        self.total.map_or(self.p.tested() as f64, |total| total as f64)
+    }
+
     /// The tested rows with their p-values.
     pub(crate) fn tests(&self) -> impl Iterator<Item = (usize, Prob)> + Clone {
         self.p.iter().enumerate().filter_map(|(row, p)| Some((row, p?)))
@@ -48,9 +59,12 @@ impl<'a> Study<'a> {
 
     /// The label of the headline count of tests.
     pub(crate) fn tests_label(&self) -> String {
+        let listed = self
+            .total
+            .map_or(String::new(), |total| format!(" listed, of {}", count(total as usize)));
         match self.p.len() - self.p.tested() {
-            0 => "tests".into(),
-            skipped => format!("tests ({} without a p-value skipped)", count(skipped)),
+            0 => format!("tests{listed}"),
+            skipped => format!("tests{listed} ({} without a p-value skipped)", count(skipped)),
         }
     }
 

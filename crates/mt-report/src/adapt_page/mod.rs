@@ -6,6 +6,8 @@ mod replay;
 mod text;
 mod threshold;
 
+use std::collections::HashMap;
+
 use adapt::{Column, Fit};
 use mt_core::{Adjusted, Prob};
 use pi0::Procedure;
@@ -92,9 +94,11 @@ impl Study<'_> {
 
 impl<'a> Run<'a> {
     fn new(study: &'a Study<'a>, fit: &'a Fit) -> Self {
-        let shares: std::collections::HashMap<_, _> = fit.importance().iter().cloned().collect();
-        let importance = |column: &Column| shares.get(&column.name).copied().unwrap_or(-1.0);
-        let mut columns: Vec<&Column> = study.columns.iter().collect();
+        let shares: HashMap<_, _> = fit.importance().iter().cloned().collect();
+        let importance = |column: &Column| shares.get(&column.name).copied().unwrap_or(0.0);
+        // A constant covariate has no importance, as the run left it out.
+        let used = |column: &&Column| shares.is_empty() || shares.contains_key(&column.name);
+        let mut columns: Vec<&Column> = study.columns.iter().filter(used).collect();
         columns.sort_by(|a, b| importance(b).total_cmp(&importance(a)));
         columns.truncate(SHOWN);
         let mut layouts: Vec<_> =

@@ -17,7 +17,7 @@ pub fn quantiles(study: &Study, rejected: Option<&[bool]>) -> Figure {
         };
         found > 0 && study.tests().all(is_first)
     });
-    let n = sorted.len() as f64;
+    let n = study.family();
     // Every one of the first ranks, and then ranks half a percent apart.
     let ranks = std::iter::successors(Some(0), |rank| Some(rank + 1 + rank / 200));
     let (mut rejections, mut others) = (Vec::new(), Vec::new());

@@ -44,7 +44,7 @@ pub struct Evidence {
 impl Evidence {
     pub fn new(study: &Study) -> Self {
         let least = study.p.present().map(Prob::value).fold(1.0, f64::min);
-        let bonferroni = (study.p.tested().max(1) as f64 / study.alpha).log10();
+        let bonferroni = (study.family().max(1.0) / study.alpha).log10();
         let limit = (2.0 * (bonferroni / 2.0).ceil() + 2.0).clamp(4.0, 300.0);
         let most = -least.log10();
         Self { top: limit.min(most.max(bonferroni).ceil().max(1.0)), cut: most > limit }

@@ -2,7 +2,7 @@ use adapt::{Adapt, Covariates, Mask, PValues, View};
 use mt_report::plot::count;
 use mt_report::{Figure, Report, Study};
 use pi0::diagnose::Shape;
-use pi0::{Comparison, Procedure};
+use pi0::{Comparison, Options, Procedure};
 
 use crate::support::{ALPHA, Case, counts_in, some_signal, texts};
 
@@ -105,6 +105,15 @@ fn a_list_with_no_tests_can_be_reported() {
     let p = PValues::new(vec![f64::NAN]).unwrap();
     assert_sound(&Study::new(&p, ALPHA).adjust(Procedure::BH, &Procedure::BH.adjust(&p).unwrap()));
     assert_sound(&Study::new(&p, ALPHA).diagnose(&Shape::of(&p)));
+}
+
+#[test]
+fn a_cut_list_is_shown_as_part_of_its_family() {
+    let (p, total) = (PValues::new(vec![1e-12, 1e-11, 1e-9]).unwrap(), Some(5_000_000_000));
+    let adjusted = Procedure::BH.adjust_with(&p, Options { total, weights: None }).unwrap();
+    let report = Study::new(&p, ALPHA).total(total).adjust(Procedure::BH, &adjusted);
+    assert_eq!(names(&report), ["quantiles", "discoveries"]);
+    assert!(report.html().contains("the smallest of 5,000,000,000 tests"));
 }
 
 #[test]
