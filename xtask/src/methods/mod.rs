@@ -1,7 +1,9 @@
 //! The methods that a study can compare. Each module lists its own in `methods()`.
 
 pub mod adapt;
+mod bonus;
 mod classical;
+mod star;
 
 use std::sync::LazyLock;
 
@@ -12,10 +14,10 @@ use serde::{Deserialize, Serialize};
 pub use adapt::other_learners;
 
 /// Rows that the validation page gives to STAR and BONuS: design, replicates and methods.
-pub const EXTENSIONS: &[&[(&str, usize, &[&str])]] = &[];
+pub const EXTENSIONS: &[&[(&str, usize, &[&str])]] = &[star::VALIDATION, bonus::VALIDATION];
 
 fn catalogue() -> Vec<Method> {
-    let modules = [classical::methods, adapt::methods];
+    let modules = [classical::methods, adapt::methods, star::methods, bonus::methods];
     modules.into_iter().flat_map(|methods| methods()).collect()
 }
 
