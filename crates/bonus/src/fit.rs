@@ -108,6 +108,20 @@ impl Fit {
         &self.path
     }
 
+    /// What the run chose and why, a sentence each.
+    pub fn choices(&self) -> Vec<String> {
+        let learner = match self.trials.len() {
+            0 => format!("The rows were ranked by the {} learner.", self.learner),
+            count => format!("Double BONuS tried {count} learners and took {}.", self.learner),
+        };
+        let like = if self.estimate == Estimate::Bh { "BH" } else { "Storey" };
+        let bag = format!(
+            "Nulls were counted by {} synthetic rows and the {like}-like estimate.",
+            self.synthetic
+        );
+        vec![learner, bag]
+    }
+
     /// What the user should know about this input, a sentence each.
     pub fn warnings(&self) -> &[String] {
         &self.warnings

@@ -3,4 +3,5 @@
 mod browser;
 mod plot;
 mod reports;
+mod star_bonus;
 mod support;
