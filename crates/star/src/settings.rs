@@ -38,6 +38,9 @@ pub struct Star {
     allow_revealing_coordinates: bool,
 }
 
+const DEPENDENT: &str = "Large p-values resemble their neighbours. If that is because the nulls are correlated, as in a \
+                         smoothed image or where a parent's test reuses its children's data, FDR is not controlled.";
+
 /// A user's score.
 type Judge<'a> = &'a mut dyn FnMut(&View) -> Vec<f64>;
 
@@ -114,6 +117,9 @@ impl Star {
                 "{} of the tests have a missing or infinite coordinate, so no region holds them.",
                 excluded.len()
             ));
+        }
+        if vault.seems_dependent(&*shape) {
+            warnings.push(DEPENDENT.into());
         }
 
         let assisted = self.score == Score::ModelAssisted && judge.is_none();

@@ -45,7 +45,8 @@ pub trait Shape {
         Vec::new()
     }
 
-    /// Columns that summarise the evidence around each row, leaving out the row's own.
+    /// Columns that summarise the evidence around each row, leaving out the row's own. The first
+    /// looks the least far.
     fn surroundings(&self, evidence: &Evidence) -> Vec<Vec<f32>>;
 
     /// Removes a good part of the candidates, those of least `worth` as far as the constraint

@@ -2,7 +2,8 @@ use adapt::hash::{mix, unit};
 use mt_core::sort::{float_key, sort_by_key};
 use rayon::prelude::*;
 
-use super::Candidates;
+use super::{Candidates, screen};
+use crate::structure::Shape;
 
 /// The values of `p*` that a run chooses from, in ascending order.
 const LADDER: [f64; 4] = [0.1003, 0.3007, 0.5503, 0.8009];
@@ -78,6 +79,11 @@ impl Vault {
     /// Whether the p-values are discrete or rounded, so that every blue row shows a draw.
     pub fn tied(&self) -> bool {
         self.tied
+    }
+
+    /// Whether neighbouring nulls seem to move together. It must steer nothing.
+    pub fn seems_dependent(&self, shape: &dyn Shape) -> bool {
+        screen::large_p_values_cluster(&self.p, shape)
     }
 
     /// The masked value on a rung, to 24 bits since further ones would betray the colour.

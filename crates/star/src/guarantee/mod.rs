@@ -6,6 +6,7 @@
 
 mod candidates;
 mod mask;
+mod screen;
 
 pub use candidates::{Candidates, View};
 pub(crate) use mask::Vault;
