@@ -9,7 +9,7 @@ mod quantiles;
 use rayon::prelude::*;
 
 pub(crate) use partition::Partition;
-use quantiles::Quantiles;
+pub use quantiles::Quantiles;
 
 /// Up to this length a comparison sort is fastest.
 const SHORT: usize = 192;

@@ -3,7 +3,7 @@ const FRACTION: u32 = 16;
 
 /// A piecewise linear estimate of the keys' distribution function, which sends them to buckets
 /// of about equal size. Whatever the sample, a larger key never gets an earlier bucket.
-pub(super) struct Quantiles {
+pub struct Quantiles {
     low: u64,
     span: u64,
     /// Shifts the span up to fill 64 bits.
@@ -15,7 +15,7 @@ pub(super) struct Quantiles {
 
 impl Quantiles {
     /// Needs at least 16 items, and from 1 to 65,535 buckets.
-    pub(super) fn new<T>(items: &[T], key: &impl Fn(&T) -> u64, buckets: usize) -> Self {
+    pub fn new<T>(items: &[T], key: &impl Fn(&T) -> u64, buckets: usize) -> Self {
         let size = (items.len() / 16).clamp(16, 1 << 15);
         let stride = items.len() / size;
         // The jitter keeps periodic input from fooling the sample.
@@ -52,8 +52,9 @@ impl Quantiles {
         ((x >> (64 - self.cell_bits)) as usize, (x << self.cell_bits) >> 32)
     }
 
+    /// The bucket of any key.
     #[inline]
-    pub(super) fn bucket(&self, key: u64) -> usize {
+    pub fn bucket(&self, key: u64) -> usize {
         let (cell, within) = self.locate(key);
         let (start, width) = self.cells[cell];
         ((u64::from(start) + ((u64::from(width) * within) >> 32)) >> FRACTION) as usize
