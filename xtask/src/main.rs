@@ -1,6 +1,7 @@
 //! `cargo xtask`: simulation studies and comparisons with other tools. One module for each task.
 
 mod cases;
+mod compare;
 mod files;
 mod list;
 mod methods;
@@ -28,6 +29,8 @@ enum Task {
     Validate(validate::Args),
     /// Compare discoveries and time on real data with those of other tools
     Cases(cases::Args),
+    /// Time the other tools beside ours, and write docs/performance.md
+    Compare(compare::Args),
 }
 
 fn main() -> ExitCode {
@@ -37,6 +40,7 @@ fn main() -> ExitCode {
         Task::Merge(args) => simulate::merge(&args),
         Task::Validate(args) => validate::run(&args),
         Task::Cases(args) => cases::run(&args),
+        Task::Compare(args) => compare::run(&args),
     };
     let closed_pipe = |error: &io::Error| error.kind() == io::ErrorKind::BrokenPipe;
     match result {
