@@ -54,7 +54,7 @@ pub fn figures(run: &Run) -> Vec<Figure> {
 
 fn share(run: &Run, shares: &[f64], layout: &Layout, place: usize) -> Figure {
     let profile = Profile::new(run, layout, |row| shares[row]);
-    let highest = profile.0.iter().map(|(_, [_, mean, high])| high.max(*mean)).fold(0.05, f64::max);
+    let highest = profile.0.iter().map(|(_, [_, mean, high])| high.max(*mean)).fold(0.01, f64::max);
     let mut plot = Plot::new(
         layout.axis(),
         Axis::linear("share of tests not null").from(0.0).to((1.1 * highest).min(1.0)),

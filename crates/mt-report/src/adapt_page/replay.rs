@@ -9,8 +9,10 @@ use crate::plot::{Axis, Colour, Layer, Plot, count, grid, number};
 
 /// The most dots for the rows revealed between two frames.
 const DOTS: usize = 600;
-/// The most dots for the rows that were never hidden.
-const BACKGROUND: usize = 6000;
+/// The most pale dots, which stand for every row.
+const BACKGROUND: usize = 10_000;
+/// The most hidden rows among which to look for one in each bin of the covariate.
+const SEARCHED: usize = 200_000;
 /// The most corners on one side of the mirror's bands in a frame.
 const CORNERS: usize = 1200;
 const PANEL: (f64, f64) = (305.0, 300.0);
@@ -42,7 +44,8 @@ fn curves(run: &Run, frames: &[Frame]) -> Vec<Vec<(f64, f64)>> {
     }
     let bins = run.layouts[0].bins((CORNERS / legs(run)).clamp(30, 80));
     let row = |rank| run.fit.masked_row(rank).0;
-    let chosen = bins.sample(0..frames[0].hidden(), row, 9);
+    let hidden = frames[0].hidden();
+    let chosen = bins.sample((0..hidden).step_by(hidden / SEARCHED + 1), row, 9);
     let middle = |mut ranks: Vec<usize>| {
         ranks.sort_by(|&a, &b| run.layouts[0].x(row(a)).total_cmp(&run.layouts[0].x(row(b))));
         ranks.get(ranks.len() / 2).copied()
@@ -107,9 +110,9 @@ impl Replay<'_> {
             .tests()
             .map(|(row, p)| (row, p.value()))
             .filter(|&(_, p)| fit.mask().fold(p).is_none());
-        let stride = (study.p.tested() - self.frames[0].hidden()).div_ceil(BACKGROUND).max(1);
-        let masked = (0..self.frames.len()).flat_map(|frame| self.last_hidden_in(frame));
-        let all = never.step_by(stride).chain(masked.map(|rank| fit.masked_row(rank)));
+        let stride = study.p.tested().div_ceil(BACKGROUND);
+        let masked = (0..self.frames[0].hidden()).step_by(stride).map(|rank| fit.masked_row(rank));
+        let all = never.step_by(stride).chain(masked);
         plot.layer(Layer::points(all.map(place), Colour::PALE).weight(self.dot()).label("revealed"))
             .layers((0..self.curves.len()).flat_map(|frame| self.regions(frame)))
             .layers(self.hidden(|rank| place(fit.masked_row(rank))))

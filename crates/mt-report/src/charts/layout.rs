@@ -292,10 +292,16 @@ fn common_levels(
     if other {
         kept.sort_by_key(|&code| std::cmp::Reverse(sizes[code]));
         kept.truncate(SLOTS - 1);
-        kept.sort_unstable();
     }
+    kept.sort_by_key(|&code| natural(&levels[code]));
     let (codes, labels) = kept.into_iter().map(|code| (code as f64, levels[code].clone())).unzip();
     (codes, labels, other)
+}
+
+/// A key that puts "chr2" before "chr10".
+fn natural(label: &str) -> (&str, usize, &str) {
+    let stem = label.trim_end_matches(|c: char| c.is_ascii_digit());
+    (stem, label.len(), label)
 }
 
 /// The distinct values in order, if there are few.

@@ -33,7 +33,13 @@ pub fn figure(alpha: f64, methods: Vec<(&str, Counts)>) -> Figure {
     let most = methods.iter().map(|(_, counts)| counts.0[STEPS].1).fold(5.0, f64::max);
     let curves =
         methods.into_iter().zip(Colour::SERIES).enumerate().map(|(i, ((name, counts), colour))| {
-            Layer::line(counts.0, colour).label(name).weight(if i == 0 { 2.4 } else { 1.6 })
+            let line = Layer::line(counts.0, colour).label(name);
+            match i {
+                0 => line.weight(2.4),
+                1 => line,
+                // It often lies on the second.
+                _ => line.dashed(),
+            }
         });
     let x = Axis::linear("level α").from(0.0).to(highest(alpha));
     let plot = Plot::new(x, Axis::counts("discoveries").to(1.04 * most))

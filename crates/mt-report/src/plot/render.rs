@@ -134,7 +134,7 @@ impl<'a> Panel<'a> {
         let marks = marks.chain(y_ticks.iter().map(|(at, _)| format!("M0 {}h-4", tenths(h - at))));
         html! {
             @if let Some(title) = title {
-                text y="-9" font-weight="bold" { (fitted(title, w + right)) }
+                text y="-9" font-weight="bold" { (fitted(title, w + right + 25.0)) }
             }
             // A nested picture clips what lies outside it, and leaves room for a dot on the edge.
             svg x="-2" y="-2" width=(w + 4.0) height=(h + 4.0) viewBox={ "-2 -2 " (w + 4.0) " " (h + 4.0) } {
