@@ -11,6 +11,7 @@ mod learner;
 mod null_share;
 mod page;
 mod session;
+mod structured;
 mod work;
 
 #[pyo3::pymodule]
@@ -22,6 +23,7 @@ mod _native {
         learner::{MaskedView, resample},
         null_share::{BumFit, estimate_pi0, pi0_page},
         session::Session,
+        structured::{BonusFit, StarFit},
     };
 
     #[pymodule_export]

@@ -10,23 +10,28 @@ from ._classical import Diagnosis, adjust, diagnose, isotonic, lfdr
 from ._native import VERSION, View
 from ._pi0 import BumResult, Estimate, Pi0Result, bum, pi0
 from ._results import FdrWarning
+from ._structured import BonusResult, StarResult, bonus, star
 
 __version__ = VERSION
 __all__ = [
     "AdaptResult",
+    "BonusResult",
     "BumResult",
     "Diagnosis",
     "Estimate",
     "FdrWarning",
     "Pi0Result",
     "Session",
+    "StarResult",
     "View",
     "adapt",
     "adapt_z",
     "adjust",
+    "bonus",
     "bum",
     "diagnose",
     "isotonic",
     "lfdr",
     "pi0",
+    "star",
 ]

@@ -165,6 +165,8 @@ def adapt_z(
     half_width = choose("null", null, {"two-sided": 0.0, "one-sided": None}) if isinstance(null, str) else null
     estimates, errors, settings = run.p, run.rows.floats(se, "se"), (mask, run.seed, allow_revealing_covariates)
     fit, run.p = interruptible(lambda: _native.run_adapt_z(estimates, errors, half_width, run.x, settings), long=True)
+    if errors is not None and "standard error" in dict(fit.importance()):
+        run.x.append(("standard error", errors))
     result = AdaptResult(fit, run)
     warn(result.warnings)
     return result

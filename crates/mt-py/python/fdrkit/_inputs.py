@@ -60,20 +60,18 @@ def floats(values: Vector, what: str, dimensions: int = 1) -> Floats:
         raise ValueError(f"{what} {found}: give {wanted} for each test")
     if array.dtype.kind in "cmM":
         raise ValueError(f"{what} has type {array.dtype}: give real numbers")
-    if array.dtype.kind not in "biuf":
-        numeric = [
-            _number(value, what, at // array[0].size if dimensions > 1 else at) for at, value in enumerate(array.flat)
-        ]
-        array = np.reshape(numeric, array.shape)
-    array = np.ascontiguousarray(array, dtype=np.float64)
+    try:
+        array = np.ascontiguousarray(array, dtype=np.float64)
+    except (TypeError, ValueError):
+        array = np.reshape([_number(value, what, at) for at, value in np.ndenumerate(array)], array.shape)
     return array if array.flags.aligned else array.copy()
 
 
-def _number(value: Any, what: str, row: int) -> float:
+def _number(value: Any, what: str, at: tuple[int, ...]) -> float:
     try:
         return np.nan if _is_missing(value) else float(value)
     except (TypeError, ValueError):
-        raise ValueError(f"{what} has {value!r} at index {row}: give a number, or None or NaN if missing") from None
+        raise ValueError(f"{what} has {value!r} at index {at[0]}: give a number, or None or NaN if missing") from None
 
 
 def _column(name: str, values: Vector, categorical: bool) -> Column:
@@ -87,9 +85,11 @@ def _column(name: str, values: Vector, categorical: bool) -> Column:
         categorical = categorical or not all(_is_number(value) or _is_missing(value) for value in array)
     if array.ndim != 1 or not (categorical or array.dtype.kind == "b"):
         return name, floats(array, f"the covariate '{name}'")
-    seen: dict[object, int] = {}
-    codes = [-1 if _is_missing(value) else seen.setdefault(value, len(seen)) for value in array.tolist()]
-    return name, np.array(codes, dtype=np.int64), [label(level) for level in seen]
+    items = array.tolist()
+    code_of = dict.fromkeys(items, -1)
+    levels = [level for level in code_of if not _is_missing(level)]
+    code_of.update(zip(levels, range(len(levels)), strict=True))
+    return name, np.fromiter(map(code_of.__getitem__, items), np.int64, len(items)), [label(level) for level in levels]
 
 
 def _is_number(value: object) -> bool:
