@@ -1,7 +1,7 @@
 //! BH and its adaptive forms, which take no covariate, and the oracle.
 
 use anyhow::Context;
-use pi0::{Estimator, Procedure};
+use pi0::Procedure;
 
 use super::{Answer, Method, Pi0};
 
@@ -20,12 +20,12 @@ fn method(procedure: Procedure) -> Method {
 
     let about = format!("{}. {}", procedure.title(), procedure.guarantee());
     let method = Method::new(procedure.to_string(), about, move |sample, levels, _| {
-        let p = sample.p_values();
-        let answer = Answer::from_q_values(&procedure.adjust(&p)?.q.to_vec(), levels);
-        let Procedure::Adaptive(estimator) = procedure else { return Ok(answer) };
-        let estimate = estimator.estimate(&p)?;
-        let interval = Some([estimate.lower.unwrap_or(0.0), estimate.upper]);
-        Ok(Answer { pi0: Some(Pi0 { estimate: estimate.pi0, interval }), ..answer })
+        let adjustment = procedure.adjust(&sample.p_values())?;
+        let pi0 = adjustment.estimate.map(|estimate| Pi0 {
+            estimate: estimate.pi0,
+            interval: Some([estimate.lower.unwrap_or(0.0), estimate.upper]),
+        });
+        Ok(Answer { pi0, ..Answer::from_q_values(&adjustment.q.to_vec(), levels) })
     });
     match procedure {
         Procedure::BH | Procedure::Storey => method.guaranteed().usual_for(|_| true),

@@ -61,13 +61,19 @@ const VARIANTS: &[&str] = &[
 
 const DEPENDENT: &[&str] = &[
     "block-correlated",
-    "block-correlated:block=100:rho=0.8",
     "block-correlated:share=0",
-    "block-correlated:covariate=position",
-    "block-correlated:covariate=position:block=100:rho=0.8",
-    "block-correlated:share=0:covariate=position",
+    "block-correlated:block=100:rho=0.8",
     "autocorrelated",
+    "smooth-field:covariate=useless",
+    "block-correlated:covariate=position",
+    "block-correlated:covariate=position:share=0",
+    "block-correlated:covariate=position:block=100:rho=0.8",
+    "block-correlated:covariate=position:block=100:rho=0.8:share=0",
+    "block-correlated:covariate=position:block=250",
+    "block-correlated:covariate=position:block=250:share=0",
     "autocorrelated:covariate=position",
+    "smooth-field",
+    "smooth-field:share=0",
 ];
 
 /// Where every method meets dependence: long one-sided blocks upset estimates of pi0, and position

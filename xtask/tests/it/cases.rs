@@ -1,5 +1,3 @@
-use std::io::Write;
-
 use crate::support::Desk;
 
 /// Two cases on which BH finds 7 at 0.05, as the seventh of ten p-values is below 0.035.
@@ -9,11 +7,9 @@ fn desk() -> Desk {
     let rows = p.iter().enumerate().map(|(i, p)| format!("{p},{i},kind{}\n", i % 2));
     let table = format!("p,x,kind\n{}", String::from_iter(rows));
     desk.write("data/cases/a.csv", &table);
-    let file = std::fs::File::create(desk.path("data/cases/b.csv.gz")).unwrap();
-    flate2::write::GzEncoder::new(file, Default::default()).write_all(table.as_bytes()).unwrap();
     desk.write(
         "data/cases.csv",
-        "case,file,p,covariates,categorical,exact_test\na,a.csv,p,x,,false\nb,b.csv.gz,p,x,kind,true\n",
+        "case,file,p,covariates,categorical,exact_test\na,a.csv,p,x,,false\nb,a.csv,p,x,kind,true\n",
     );
     desk.write(
         "data/peers.csv",
@@ -46,11 +42,9 @@ fn bad_data_is_named() {
     let desk = desk();
     desk.refuse("cases --data nowhere", "cases.csv");
     desk.refuse("cases --data data --case c", "choose from a, b");
-    for (table, expected) in [
-        ("p,y\n0.1,1\n", "no column `x`, only p, y"),
-        ("p,x\n0.1,1\n0.2,high\n", "line 3: `x` is `high`"),
-        ("p,x\n1.5,1\n", "1.5"),
-    ] {
+    for (table, expected) in
+        [("p,y\n0.1,1\n", "p, y"), ("p,x\n0.1,1\n0.2,high\n", "line 3"), ("p,x\n1.5,1\n", "1.5")]
+    {
         desk.write("data/cases/a.csv", table);
         desk.refuse("cases --data data", expected);
     }

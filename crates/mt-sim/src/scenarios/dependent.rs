@@ -5,7 +5,7 @@ use crate::numeric::{gaussian, midpoints};
 use crate::{Column, Design, Generator, Null, Parameter, Random, Regime, Sample, Scenario};
 
 const BLOCK: Parameter = Parameter::count("block", 20, [1, 100_000_000], "tests in each block");
-const SIDES: Parameter = Parameter::choice("sides", &["two", "one"], "tails of the test");
+pub const SIDES: Parameter = Parameter::choice("sides", &["two", "one"], "tails of the test");
 const COVARIATE_OR_POSITION: Parameter = Parameter::choice(
     "covariate",
     &["informative", "useless", "position"],

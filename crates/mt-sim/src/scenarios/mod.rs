@@ -5,6 +5,7 @@ mod continuous;
 mod dependent;
 mod discrete;
 mod exact_tests;
+mod field;
 mod korthauer;
 mod prior;
 mod published;
@@ -20,6 +21,7 @@ const GROUPS: &[&[Scenario]] = &[
     several::SCENARIOS,
     discrete::SCENARIOS,
     dependent::SCENARIOS,
+    field::SCENARIOS,
     star::SCENARIOS,
     bonus::SCENARIOS,
 ];

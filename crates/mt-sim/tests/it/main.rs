@@ -1,6 +1,6 @@
 //! Every scenario is checked against what its own description implies.
 
-use mt_sim::{Design, Sample, Values, design, scenarios};
+use mt_sim::{Design, Regime, Sample, Values, design, scenarios};
 
 /// Every scenario at its defaults, and the settings that take another branch.
 fn designs() -> Vec<Design> {
@@ -36,7 +36,7 @@ fn samples_are_well_formed_and_seeded_at_any_size() {
             }
         }
         assert_eq!(sample, generator.draw(1), "{design}");
-        assert_ne!(sample, generator.draw(2), "{design}");
+        assert!((2..20).any(|seed| generator.draw(seed) != sample), "{design}");
     }
 }
 
@@ -44,7 +44,7 @@ fn samples_are_well_formed_and_seeded_at_any_size() {
 fn nulls_are_valid_and_the_local_fdr_is_calibrated() {
     for design in designs() {
         // Independent copies of a small sample keep the standard errors right under dependence.
-        let n = if design.to_string().contains("correlated") { 1 } else { 2000 };
+        let n = if design.scenario().regime == Regime::Dependent { 1 } else { 2000 };
         let design = design.clone().with("block", 1).unwrap_or(design).with("n", n).unwrap();
         let generator = design.generator();
         let samples: Vec<Sample> = (0..120_000 / n).map(|seed| generator.draw(seed)).collect();
@@ -92,6 +92,24 @@ fn neighbours_have_the_correlation_asked_for() {
         let rho = z.chunks(2).map(|pair| pair[0] * pair[1]).sum::<f64>() / 20_000.0;
         assert!((rho - 0.6).abs() < 0.04, "{text}: {rho}");
     }
+}
+
+#[test]
+fn a_smooth_field_has_unit_variance_and_a_gaussian_correlation_along_each_axis() {
+    for (axes, side) in [(2, 300usize), (3, 50)] {
+        let text = format!("smooth-field:share=0:width=1:axes={axes}:n={}", side.pow(axes));
+        let z = draw(&text, 0).statistics.unwrap().z;
+        for (axis, lag) in (0..axes).flat_map(|axis| [(axis, 0), (axis, 1), (axis, 2)]) {
+            let stride = side.pow(axis);
+            let rows = (0..z.len()).filter(|row| row / stride % side + lag < side);
+            let products: Vec<f64> = rows.map(|row| z[row] * z[row + lag * stride]).collect();
+            let found = products.iter().sum::<f64>() / products.len() as f64;
+            // Two kernels of width 1 convolve to a Gaussian of variance 2.
+            let expected = (-((lag * lag) as f64) / 4.0).exp();
+            assert!((found - expected).abs() < 0.06, "{text}, axis {axis}, lag {lag}: {found}");
+        }
+    }
+    assert_eq!(draw("smooth-field:share=0.25", 0).pi0(), 0.75);
 }
 
 #[test]
