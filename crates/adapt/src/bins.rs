@@ -1,14 +1,16 @@
+use std::hint::select_unpredictable as select;
 use std::sync::Arc;
 
-use mt_core::sort::{float_key, sort_by_key};
+use mt_core::sort::{Quantiles, float_key, sort_by_key};
 use rayon::prelude::*;
 
 use crate::covariates::{Column, Kind};
+use crate::parallel::{self, GRAIN};
 
-/// Rows below which a parallel pass costs more than it saves.
-pub(crate) const GRAIN: usize = 1 << 15;
 /// The most bins of a numeric covariate, the missing one included.
 const NUMERIC_BINS: usize = 255;
+/// The bucket of a missing value.
+const MISSING: u16 = u16::MAX;
 
 /// A covariate as small integers: bins of nearly equal size by rank, or the levels of a category.
 ///
@@ -30,45 +32,68 @@ pub(crate) fn value_key(value: f64) -> u64 {
 }
 
 impl Bins {
-    /// Bins a column over the rows where `tested` holds. The other rows get some valid code.
-    pub(crate) fn new(column: &Column, tested: impl Fn(usize) -> bool) -> Self {
-        let mut keys = Vec::with_capacity(column.values.len());
-        keys.extend(
-            column
-                .values
-                .iter()
-                .enumerate()
-                .filter(|&(row, _)| tested(row))
-                .map(|(_, &x)| value_key(x)),
-        );
-        sort_by_key(&mut keys, |&key| key);
-        let present = keys.partition_point(|&key| key < u64::MAX);
-        let most = if column.kind == Kind::Numeric { NUMERIC_BINS - 1 } else { usize::MAX };
-        let mut ends = bin_ends(&keys[..present], most);
-        let missing = (present < keys.len()).then_some(ends.len() as u16);
-        ends.extend(missing.map(|_| keys.len()));
+    /// Bins a column over the rows whose p-value is not NaN. The other rows get some valid code.
+    pub(crate) fn new(column: &Column, p: &[f64]) -> Self {
+        let values = &column.values[..];
+        let (mut codes, buckets) = match column.kind {
+            Kind::Numeric => spread(values),
+            Kind::Categorical => (
+                parallel::map(values, |x| if x.is_nan() { MISSING } else { x as u16 }),
+                column.levels.len(),
+            ),
+        };
+        // One count for each bucket, then for the missing values, then for the untested rows.
+        let chunks = codes.par_chunks(4 * GRAIN).zip(p.par_chunks(4 * GRAIN));
+        let counts = parallel::tally(chunks, buckets + 2, |(codes, p), counts| {
+            for (&code, p) in codes.iter().zip(p) {
+                counts[select(p.is_nan(), buckets + 1, usize::from(code).min(buckets))] += 1;
+            }
+        });
+        let mut ends = Vec::with_capacity(buckets);
+        ends.extend(counts[..buckets].iter().scan(0, |end, &count| {
+            *end += count as usize;
+            Some(*end)
+        }));
+        let present = ends.last().copied().unwrap_or(0);
+        let mut cuts = match column.kind {
+            Kind::Numeric => cuts(values, p, &codes, &ends),
+            Kind::Categorical => {
+                let cut = |(level, &end)| Cut { key: value_key(level as f64), bucket: level, end };
+                ends.iter().enumerate().map(cut).collect()
+            }
+        };
+        cuts.retain(|cut| cut.end > 0);
+        cuts.dedup_by_key(|cut| cut.end);
 
-        let starts = || std::iter::once(0).chain(ends.iter().copied()).zip(&ends);
-        let sizes = starts().map(|(start, end)| end - start).collect();
-        let centre = |start: usize, end: usize| {
-            if end > present { 0.5 } else { (start + end) as f64 / (2 * present) as f64 }
+        let starts = std::iter::once(0).chain(cuts.iter().map(|cut| cut.end));
+        let bin = |(start, cut): (usize, &Cut)| {
+            (cut.end - start, (start + cut.end) as f64 / (2 * present) as f64)
         };
-        let centres = starts().map(|(start, &end)| centre(start, end)).collect();
-        let cuts: Vec<u64> =
-            ends[..ends.len().saturating_sub(1)].iter().map(|&end| keys[end - 1]).collect();
-        drop(keys);
-        let code = |&x: &f64| {
-            let key = value_key(x);
-            cuts.partition_point(|&cut| cut < key) as u16
-        };
-        let codes = column.values.par_iter().with_min_len(GRAIN).map(code).collect();
+        let (mut sizes, mut centres): (Vec<usize>, Vec<f64>) = starts.zip(&cuts).map(bin).unzip();
+        let missing = (counts[buckets] > 0).then_some(sizes.len() as u16);
+        sizes.extend(missing.map(|_| counts[buckets] as usize));
+        centres.extend(missing.map(|_| 0.5));
+
+        // A row starts from the first bin that its bucket reaches, which is seldom the wrong one.
+        let last = cuts.len().saturating_sub(1);
+        let first = |bucket| cuts[..last].partition_point(|cut| cut.bucket < bucket) as u16;
+        let firsts: Vec<u16> = (0..buckets).map(first).chain([missing.unwrap_or(0)]).collect();
+        let mut keys: Vec<u64> = cuts[..last].iter().map(|cut| cut.key).collect();
+        keys.resize(sizes.len().max(1), u64::MAX);
+        codes.par_chunks_mut(GRAIN).zip(values.par_chunks(GRAIN)).for_each(|(codes, values)| {
+            for (code, &x) in codes.iter_mut().zip(values) {
+                *code = firsts[usize::from(*code).min(buckets)];
+                while keys[usize::from(*code)] < value_key(x) {
+                    *code += 1;
+                }
+            }
+        });
         Self { codes: Arc::new(codes), kind: column.kind, sizes, centres, missing }
     }
 
     /// The same bins for the given rows, in their order.
     pub(crate) fn select(&self, rows: &[u32]) -> Self {
-        let codes =
-            rows.par_iter().with_min_len(GRAIN).map(|&row| self.codes[row as usize]).collect();
+        let codes = parallel::map(rows, |row| self.codes[row as usize]);
         Self { codes: Arc::new(codes), ..self.clone() }
     }
 
@@ -107,24 +132,51 @@ impl Bins {
     }
 }
 
-/// Where each of at most `most` bins of the sorted keys ends. Few distinct values get a bin each.
-fn bin_ends(sorted: &[u64], most: usize) -> Vec<usize> {
-    let run_end = |at: usize| at + sorted[at..].partition_point(|&key| key == sorted[at]);
-    let first = (!sorted.is_empty()).then(|| run_end(0));
-    let runs = std::iter::successors(first, |&end| (end < sorted.len()).then(|| run_end(end)));
-    let mut ends: Vec<usize> = runs.take(most.saturating_add(1)).collect();
-    if ends.len() > most {
-        ends.clear();
-        let mut start = 0;
-        while start < sorted.len() {
-            let left = most - ends.len();
-            let last = start + (sorted.len() - start).div_ceil(left) - 1;
-            let (from, to) = (sorted.partition_point(|&key| key < sorted[last]), run_end(last));
-            // A value that would swamp its smaller neighbours starts the next bin.
-            start =
-                if left > 1 && from > start && to - from > last + 1 - start { from } else { to };
-            ends.push(start);
+/// The upper end of a bin: its largest key, that key's bucket, and the tested rows up to it.
+struct Cut {
+    key: u64,
+    bucket: usize,
+    end: usize,
+}
+
+/// Sends the values to buckets that keep their order and are roughly even, and counts those.
+fn spread(values: &[f64]) -> (Vec<u16>, usize) {
+    let buckets = (values.len() / 2).clamp(1, 1 << 14);
+    let filler = values.iter().find(|x| !x.is_nan()).map_or(0, |&x| value_key(x));
+    let key = |x: &f64| if x.is_nan() { filler } else { value_key(*x) };
+    let quantiles = (values.len() >= 16).then(|| Quantiles::new(values, &key, buckets));
+    let bucket = |x: f64| quantiles.as_ref().map_or(0, |quantiles| quantiles.bucket(value_key(x)));
+    (parallel::map(values, |x| select(x.is_nan(), MISSING, bucket(x) as u16)), buckets)
+}
+
+/// Cuts at evenly spaced ranks, found exactly by sorting only the buckets that hold those ranks.
+/// `ends` has the tested rows up to the end of each bucket.
+fn cuts(values: &[f64], p: &[f64], buckets: &[u16], ends: &[usize]) -> Vec<Cut> {
+    let (present, most) = (ends[ends.len() - 1], NUMERIC_BINS - 1);
+    let ranks = (1..=most).filter_map(|bin| (bin * present).div_ceil(most).checked_sub(1));
+    let ranks: Vec<(usize, usize)> =
+        ranks.map(|rank| (rank, ends.partition_point(|&end| end <= rank))).collect();
+    let mut wanted = vec![false; ends.len() + 1];
+    ranks.iter().for_each(|&(_, bucket)| wanted[bucket] = true);
+    let mut sorted = parallel::keep(values.len(), |row| {
+        let wanted = wanted[usize::from(buckets[row]).min(ends.len())];
+        (wanted & !p[row].is_nan(), value_key(values[row]))
+    });
+    sort_by_key(&mut sorted, |&key| key);
+
+    let (mut cuts, mut rest) = (Vec::<Cut>::new(), &sorted[..]);
+    for ranks in ranks.chunk_by(|a, b| a.1 == b.1) {
+        let bucket = ranks[0].1;
+        let start = bucket.checked_sub(1).map_or(0, |before| ends[before]);
+        let (keys, later) = rest.split_at(ends[bucket] - start);
+        let end = |key: u64| start + keys.partition_point(|&other| other <= key);
+        for same in ranks.chunk_by(|a, b| keys[a.0 - start] == keys[b.0 - start]) {
+            let key = keys[same[0].0 - start];
+            // A value that would swamp its smaller neighbours gets a bin of its own.
+            let bounds = (same.len() > 1).then_some(key - 1).into_iter().chain([key]);
+            cuts.extend(bounds.map(|key| Cut { key, bucket, end: end(key) }));
         }
+        rest = later;
     }
-    ends
+    cuts
 }

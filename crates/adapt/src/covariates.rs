@@ -127,8 +127,7 @@ impl<'a> Covariates<'a> {
         self.check(p.len())?;
         let p = p.values();
         let screen = Screen::new(&p);
-        let reveals =
-            |column: &&Column| screen.gives_away(&Bins::new(column, |row| !p[row].is_nan()));
+        let reveals = |column: &&Column| screen.gives_away(&Bins::new(column, &p));
         Ok(self.columns.iter().find(reveals).map(|column| column.name.as_str()))
     }
 

@@ -3,8 +3,8 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use crate::bins::GRAIN;
 use crate::guarantee::{Moment, Unsealed};
+use crate::parallel::{self, GRAIN};
 use crate::rule::crossing;
 use crate::{MaskShape, Surface, View};
 
@@ -62,18 +62,22 @@ impl Fit {
         unmasked: Arc<dyn Surface>,
         notes: Notes,
     ) -> Self {
-        let complete = run.source.len() == run.rows;
-        let mut q = vec![if complete { 1.0 } else { f64::NAN }; run.rows];
-        if !complete {
-            run.source.iter().for_each(|&row| q[row as usize] = 1.0);
-        }
-        run.ledger.q_values().for_each(|(row, value)| q[run.source[row] as usize] = value);
+        let untested = |p: f32| if p.is_nan() { f64::NAN } else { 1.0 };
+        let mut q = match &run.source {
+            None => parallel::map(&run.p, untested),
+            Some(source) => {
+                let mut q = vec![f64::NAN; run.rows];
+                source.iter().for_each(|&row| q[row as usize] = 1.0);
+                q
+            }
+        };
+        run.ledger.q_values().for_each(|(row, value)| q[run.input_row(row)] = value);
         Self { q, run, rounds, unmasked, notes }
     }
 
     /// The number of p-values tested.
     pub fn tested(&self) -> usize {
-        self.run.source.len()
+        self.q.iter().filter(|q| !q.is_nan()).count()
     }
 
     /// For each row, the least level that rejects it. It is 1 outside the red interval.
@@ -123,24 +127,14 @@ impl Fit {
         self.column(|row| thresholds[row].into())
     }
 
-    /// The threshold of each row after a step of the [`path`](Self::path), or after the last if there are fewer.
-    pub fn thresholds_at(&self, step: usize) -> Vec<f64> {
-        let thresholds =
-            self.threshold_surface(self.run.path[step.min(self.run.path.len() - 1)].at);
-        self.column(|row| thresholds[row].into())
-    }
-
     /// One of the rows that started hidden, with its p-value or the draw that [stood in for it](MaskShape::redrawn).
     /// `rank` counts from the last to be revealed, so the rows hidden at a [`Step`] have ranks `0..red + blue`.
     pub fn masked_row(&self, rank: usize) -> (usize, f64) {
         let row = self.run.queue[rank] as usize;
-        (
-            self.run.source[row] as usize,
-            (*self.run.drawn.get(row).unwrap_or(&self.run.p[row])).into(),
-        )
+        (self.run.input_row(row), (*self.run.drawn.get(rank).unwrap_or(&self.run.p[row])).into())
     }
 
-    /// [`thresholds_at`](Self::thresholds_at) for a single [`masked_row`](Self::masked_row).
+    /// The threshold of one [`masked_row`](Self::masked_row) after a step of the [`path`](Self::path).
     pub fn masked_threshold(&self, rank: usize, step: usize) -> f64 {
         let (row, until) = (self.run.queue[rank] as usize, self.run.path[step].at);
         let lower = |s: f32, at: Moment| match &self.rounds[at.round as usize] {
@@ -184,8 +178,10 @@ impl Fit {
     /// How much masking cost the model (Lei and Fithian 2018): for each refit, the estimated FDP then, and the
     /// correlation of its local fdr with that of the fit to fully revealed data, over up to 5,000 rows.
     pub fn information_loss(&self) -> Vec<(f64, f64)> {
+        let stride = self.tested().div_ceil(5000);
         let centred = |surface: &dyn Surface| {
-            let rows = (0..self.tested()).step_by(self.tested().div_ceil(5000));
+            let rows = (0..self.run.p.len()).filter(|&row| !self.run.p[row].is_nan());
+            let rows = rows.step_by(stride);
             let lfdr: Vec<f64> =
                 rows.map(|row| surface.lfdr(row, self.run.p[row].into())).collect();
             let mean = lfdr.iter().sum::<f64>() / lfdr.len() as f64;
@@ -219,7 +215,7 @@ impl Fit {
 
     /// The threshold of each row of the view: the least that any round up to `until` left it.
     fn threshold_surface(&self, until: Moment) -> Vec<f32> {
-        let mut thresholds = vec![(self.run.mask.red_limit() as f32).next_down(); self.tested()];
+        let mut thresholds = vec![(self.run.mask.red_limit() as f32).next_down(); self.run.p.len()];
         for at in self.moments(until) {
             match &self.rounds[at.round as usize] {
                 Round::Model { surface, .. } => {
@@ -240,13 +236,11 @@ impl Fit {
 
     /// A value for each row of the view, moved to the input's order.
     fn column(&self, value: impl Fn(usize) -> f64 + Sync) -> Vec<f64> {
-        let mut column = vec![f64::NAN; self.run.rows];
-        let mut values = Vec::new();
-        for (block, source) in self.run.source.chunks(32 * GRAIN).enumerate() {
-            let rows = (0..source.len()).into_par_iter().with_min_len(GRAIN);
-            rows.map(|row| value(block * 32 * GRAIN + row)).collect_into_vec(&mut values);
-            source.iter().zip(&values).for_each(|(&row, &value)| column[row as usize] = value);
-        }
+        let value = |row: usize| if self.run.p[row].is_nan() { f64::NAN } else { value(row) };
+        let values = (0..self.run.p.len()).into_par_iter().with_min_len(GRAIN).map(value);
+        let Some(source) = &self.run.source else { return values.collect() };
+        let (values, mut column) = (values.collect::<Vec<f64>>(), vec![f64::NAN; self.run.rows]);
+        source.iter().zip(values).for_each(|(&row, value)| column[row as usize] = value);
         column
     }
 }

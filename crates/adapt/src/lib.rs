@@ -1,6 +1,7 @@
 #![doc = include_str!("../README.md")]
 
 mod auto;
+mod batch;
 mod bins;
 mod covariates;
 mod error;
@@ -11,6 +12,7 @@ mod learner_choice;
 pub mod learners;
 pub mod models;
 mod monotone;
+mod parallel;
 mod rule;
 mod session;
 mod settings;

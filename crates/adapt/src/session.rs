@@ -1,13 +1,13 @@
 use std::sync::Arc;
 
-use mt_core::sort::{float_key, sort_by_key};
+use mt_core::sort::float_key;
 use rayon::prelude::*;
 
-use crate::bins::GRAIN;
 use crate::fit::{Notes, Round};
-use crate::guarantee::Vault;
+use crate::guarantee::{Batch, Vault};
 use crate::monotone::{Monotone, rearrange};
-use crate::{AutoRule, Error, Fit, Ranking, Rule, RuleError, Surface, View};
+use crate::parallel::GRAIN;
+use crate::{AutoRule, Error, Fit, Ranking, Rule, RuleError, Surface, View, batch};
 
 /// A run in progress. Look at the [`view`](Self::view), reveal rows by any rule or by hand, and go on.
 ///
@@ -18,29 +18,6 @@ pub struct Session<'a> {
     notes: Notes,
     /// Stands in whenever a rule fails.
     fallback: AutoRule,
-}
-
-/// A hidden row with its score, as an integer whose order is the reverse of the reveal order.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-struct Ranked(u64);
-
-impl Ranked {
-    #[inline]
-    fn new(score: f32, row: u32) -> Self {
-        let bits = (score + 0.0).to_bits();
-        Self(u64::from(bits ^ ((bits as i32 >> 31) as u32 | 1 << 31)) << 32 | u64::from(row))
-    }
-
-    #[inline]
-    fn row(self) -> usize {
-        self.0 as u32 as usize
-    }
-
-    #[inline]
-    fn score(self) -> f32 {
-        let key = (self.0 >> 32) as u32;
-        f32::from_bits(key ^ ((!key as i32 >> 31) as u32 | 1 << 31))
-    }
 }
 
 impl<'a> Session<'a> {
@@ -70,7 +47,7 @@ impl<'a> Session<'a> {
         self.step_to(rule, 0.0)
     }
 
-    /// Steps until the estimated FDP is at most `alpha`, and stops at that very row.
+    /// Steps until the estimated FDP is at most `alpha`, and stops there, within a batch.
     /// Returns whether it got there.
     pub fn run_until(&mut self, rule: &mut dyn Rule, alpha: f64) -> bool {
         while self.view().fdp() > alpha && self.step_to(rule, alpha) {}
@@ -87,7 +64,11 @@ impl<'a> Session<'a> {
             return Err(Error::NoSuchRow { row, rows: self.view().len() });
         }
         self.warn_if_tied();
-        self.play(Round::ByRow, rows.iter().map(|&row| (row, 0.0)), 0.0);
+        let hidden = self.view().hidden();
+        let mut steps = vec![Batch::STAYS; hidden.len()];
+        let places = rows.iter().filter_map(|&row| hidden.binary_search(&(row as u32)).ok());
+        places.enumerate().for_each(|(step, at)| steps[at] = steps[at].min(step as u32));
+        self.play(Round::ByRow, Batch { steps, scores: vec![0.0; rows.len()] }, 0.0);
         Ok(())
     }
 
@@ -100,14 +81,12 @@ impl<'a> Session<'a> {
         if let Some(row) = thresholds.iter().position(|s| s.is_nan() || *s < 0.0) {
             return Err(Error::Threshold { row, value: thresholds[row] });
         }
-        let hidden = self.view().hidden().iter().zip(self.view().masked());
-        let above = hidden.filter(|&(&row, masked)| masked > thresholds[row as usize]);
-        let mut order: Vec<Ranked> = above
-            .map(|(&row, masked)| Ranked::new((masked / thresholds[row as usize]) as f32, row))
-            .collect();
-        order.sort_unstable();
-        let round = Round::Thresholds(thresholds.iter().map(|&s| s as f32).collect());
-        self.play(round, order.iter().rev().map(|ranked| (ranked.row(), ranked.score())), 0.0);
+        let (hidden, masked) = (self.view().hidden(), self.view().masked());
+        let excess = |at: usize| masked[at] / thresholds[hidden[at] as usize];
+        let above = (0..hidden.len()).filter(|&at| excess(at) > 1.0).count();
+        let key = |at: usize| !float_key(excess(at));
+        let batch = batch::by_key(hidden.len(), key, |at| excess(at) as f32, above);
+        self.play(Round::Thresholds(thresholds.iter().map(|&s| s as f32).collect()), batch, 0.0);
         Ok(())
     }
 
@@ -154,58 +133,49 @@ impl<'a> Session<'a> {
         if self.is_settled() {
             return false;
         }
-        let attempt = rule.update(self.view()).and_then(|ranking| self.rank(ranking));
-        let ((round, mut ranked), batch) = match attempt {
-            Ok(ranked) => (ranked, rule.batch(self.view())),
-            Err(error) => {
-                let start = format!("The {} learner failed", rule.name());
-                if !self.notes.warnings.iter().any(|warning| warning.starts_with(&start)) {
-                    self.notes.warnings.push(format!(
-                        "{start} ({error}). The default model ranked the rows wherever it did."
-                    ));
-                }
-                let surface = self.fallback.surface(self.vault.view());
-                let ranked = self.rank(Ranking::Surface(surface));
-                let by_masked_value =
-                    || self.view().hidden().iter().map(|&row| Ranked::new(0.0, row)).collect();
-                (
-                    ranked.unwrap_or_else(|_| (Round::ByRow, by_masked_value())),
-                    self.fallback.batch(self.view()),
-                )
+        let planned = rule.update(self.view()).and_then(|ranking| {
+            let size = rule.batch(self.view());
+            self.plan(ranking, size)
+        });
+        let (round, batch) = planned.unwrap_or_else(|error| {
+            let start = format!("The {} learner failed", rule.name());
+            if !self.notes.warnings.iter().any(|warning| warning.starts_with(&start)) {
+                self.notes.warnings.push(format!(
+                    "{start} ({error}). The default model ranked the rows wherever it did."
+                ));
             }
-        };
-        let keep = ranked.len() - batch.clamp(1, ranked.len());
-        ranked.select_nth_unstable(keep);
-        let batch = &mut ranked[keep..];
-        sort_by_key(batch, |ranked| ranked.0);
-        self.play(round, batch.iter().rev().map(|ranked| (ranked.row(), ranked.score())), stop_at);
+            let surface = self.fallback.surface(self.vault.view());
+            let size = self.fallback.batch(self.view());
+            self.plan(Ranking::Surface(surface), size).unwrap_or_else(|_| {
+                (Round::ByRow, highest(self.view(), &vec![0.0; self.view().hidden().len()], size))
+            })
+        });
+        self.play(round, batch, stop_at);
         true
     }
 
-    /// Scores the hidden rows, or says what is wrong with the ranking.
-    fn rank(&mut self, ranking: Ranking) -> Result<(Round, Vec<Ranked>), RuleError> {
+    /// The steps that reveal about `size` rows, or what is wrong with the ranking.
+    fn plan(&mut self, ranking: Ranking, size: usize) -> Result<(Round, Batch), RuleError> {
         let view = self.vault.view();
         match ranking {
-            Ranking::Surface(surface) => {
-                let surface = match view.mask().tied() && !surface.is_monotone() {
-                    true => {
-                        Arc::new(Monotone { inner: surface, red_limit: view.mask().red_limit() })
-                    }
-                    false => surface,
-                };
-                let ranked = rank_by_surface(view, surface.as_ref())?;
-                Ok((Round::Model { surface, fdp: view.fdp() }, ranked))
+            Ranking::Surface(mut surface) => {
+                if view.mask().tied() && !surface.is_monotone() {
+                    let red_limit = view.mask().red_limit();
+                    surface = Arc::new(Monotone { inner: surface, red_limit });
+                }
+                let batch = highest(view, &score_hidden(view, surface.as_ref())?, size);
+                Ok((Round::Model { surface, fdp: view.fdp() }, batch))
             }
             Ranking::Rows(scores) => {
-                let ranked = rank_by_rows(view, scores)?;
+                let batch = plan_by_rows(view, scores, size)?;
                 self.warn_if_tied();
-                Ok((Round::ByRow, ranked))
+                Ok((Round::ByRow, batch))
             }
         }
     }
 
-    fn play(&mut self, round: Round, order: impl Iterator<Item = (usize, f32)>, stop_at: f64) {
-        self.vault.reveal(self.rounds.len() as u32, order, stop_at);
+    fn play(&mut self, round: Round, batch: Batch, stop_at: f64) {
+        self.vault.reveal(self.rounds.len() as u32, batch, stop_at);
         self.rounds.push(round);
     }
 
@@ -222,26 +192,23 @@ impl<'a> Session<'a> {
 
 const NAN_SCORE: &str = "a score is NaN";
 
-fn rank_by_surface(view: &View, surface: &dyn Surface) -> Result<Vec<Ranked>, RuleError> {
-    const BLOCK: usize = 1024;
-    let mut ranked = vec![Ranked(0); view.hidden().len()];
-    let blocks = ranked
-        .par_chunks_mut(BLOCK)
-        .zip(view.hidden().par_chunks(BLOCK))
-        .with_min_len(GRAIN / BLOCK);
-    let sound = blocks.all(|(ranked, rows)| {
-        let scores = &mut [0.0; BLOCK][..rows.len()];
+fn highest(view: &View, scores: &[f32], size: usize) -> Batch {
+    let (shown, hidden) = (view.sight().shown, view.hidden());
+    batch::highest(scores, |at| -shown[hidden[at] as usize], size)
+}
+
+fn score_hidden(view: &View, surface: &dyn Surface) -> Result<Vec<f32>, RuleError> {
+    let mut scores = vec![0.0; view.hidden().len()];
+    let chunks = scores.par_chunks_mut(GRAIN / 4).zip(view.hidden().par_chunks(GRAIN / 4));
+    let sound = chunks.with_min_len(4).all(|(scores, rows)| {
         surface.score_hidden(view, rows, scores);
-        for ((ranked, &row), &score) in ranked.iter_mut().zip(rows).zip(&*scores) {
-            *ranked = Ranked::new(score, row);
-        }
         !scores.iter().fold(false, |any, score| any | score.is_nan())
     });
-    if sound { Ok(ranked) } else { Err(NAN_SCORE.into()) }
+    if sound { Ok(scores) } else { Err(NAN_SCORE.into()) }
 }
 
 /// Ranks in double precision, since a rule's own scores may have any scale.
-fn rank_by_rows(view: &View, mut scores: Vec<f64>) -> Result<Vec<Ranked>, RuleError> {
+fn plan_by_rows(view: &View, mut scores: Vec<f64>, size: usize) -> Result<Batch, RuleError> {
     if scores.len() != view.hidden().len() {
         return Err(format!(
             "it gave {} scores for {} hidden rows",
@@ -256,15 +223,12 @@ fn rank_by_rows(view: &View, mut scores: Vec<f64>) -> Result<Vec<Ranked>, RuleEr
     if view.mask().tied() {
         rearrange(view, &mut scores);
     }
-    let mut order: Vec<(u64, u32)> = scores
-        .iter()
-        .zip(view.hidden())
-        .map(|(&score, &row)| (float_key(score + 0.0), row))
-        .collect();
+    // The hidden rows are in order of masked value, which thus breaks ties.
+    let mut order: Vec<(u64, usize)> =
+        scores.iter().map(|&score| float_key(score + 0.0)).zip(0..).collect();
     order.par_sort_unstable();
-    Ok(order
-        .iter()
-        .enumerate()
-        .map(|(rank, &(_, row))| Ranked((rank as u64) << 32 | u64::from(row)))
-        .collect())
+    let size = size.clamp(1, order.len());
+    let mut steps = vec![Batch::STAYS; order.len()];
+    order.iter().rev().take(size).zip(0..).for_each(|(&(_, at), step)| steps[at] = step);
+    Ok(Batch { steps, scores: vec![0.0; size] })
 }

@@ -1,8 +1,9 @@
 use rayon::prelude::*;
 
 use crate::auto::choose_stretch;
-use crate::bins::{Bins, GRAIN};
-use crate::guarantee::{Opened, Screen, Vault};
+use crate::bins::Bins;
+use crate::guarantee::{Rows, Screen, Vault};
+use crate::parallel::GRAIN;
 use crate::{Covariates, Error, Fit, Learner, MAX_ROWS, Mask, PValues, Rule, Session};
 
 /// The settings of an AdaPT run. The level is not among them: one run answers every level.
@@ -61,7 +62,25 @@ impl Adapt {
     /// # Errors
     /// Those of [`start`](Self::start).
     pub fn run(&self, p: &PValues, x: &Covariates) -> Result<Fit, Error> {
-        self.run_with(p, x, self.learner.rule().as_mut())
+        self.run_watching(p, x, |_| Ok(()))
+    }
+
+    /// Like [`run`](Self::run), and tells `watch` after each round how many rows are still hidden.
+    ///
+    /// # Errors
+    /// Those of [`start`](Self::start), and the first that `watch` returns, which cancels the run.
+    pub fn run_watching<E: From<Error>>(
+        &self,
+        p: &PValues,
+        x: &Covariates,
+        mut watch: impl FnMut(usize) -> Result<(), E>,
+    ) -> Result<Fit, E> {
+        let rows = if self.learner == Learner::Auto { Rows::AsGiven } else { Rows::Sorted(None) };
+        let (mut session, mut rule) = (self.open(p, rows, x)?, self.learner.rule());
+        while session.step(rule.as_mut()) {
+            watch(session.view().hidden().len())?;
+        }
+        Ok(session.finish(rule.as_mut()))
     }
 
     /// Runs the whole procedure with any update rule.
@@ -78,7 +97,7 @@ impl Adapt {
     /// If nothing is tested, lengths differ, a limit is passed, the list was cut off at some p-value,
     /// a covariate gives away the p-value, or the `gmm` mask meets heavily tied p-values.
     pub fn start<'a>(&self, p: &'a PValues, x: &'a Covariates) -> Result<Session<'a>, Error> {
-        self.open(p, None, x)
+        self.open(p, Rows::Sorted(None), x)
     }
 
     /// Like [`start`](Self::start), and also shows whether each statistic is positive, flipped for blue rows.
@@ -95,13 +114,13 @@ impl Adapt {
         x: &'a Covariates,
     ) -> Result<Session<'a>, Error> {
         Error::check_length("the list of signs", positive.len(), p.len())?;
-        self.open(p, Some(positive), x)
+        self.open(p, Rows::Sorted(Some(positive)), x)
     }
 
     fn open<'a>(
         &self,
         p: &'a PValues,
-        signs: Option<&[bool]>,
+        rows: Rows,
         x: &'a Covariates,
     ) -> Result<Session<'a>, Error> {
         Error::check_limit("rows", p.len(), MAX_ROWS)?;
@@ -110,13 +129,13 @@ impl Adapt {
             return Err(Error::Empty);
         }
         p.check_complete()?;
-        let p = p.values();
+        let (tested, p) = (p.tested(), p.values());
 
         let screen = Screen::new(&p);
         // Long columns are binned in parallel inside, one at a time to bound the memory.
         let together = if p.len() > 16 * GRAIN { usize::MAX } else { GRAIN.div_ceil(p.len()) };
         let binned = x.columns.par_iter().with_min_len(together).map(|column| {
-            let bins = Bins::new(column, |row| !p[row].is_nan());
+            let bins = Bins::new(column, &p);
             (column, screen.gives_away(&bins), bins)
         });
         let (mut columns, mut kept, mut warnings) = (Vec::new(), Vec::new(), Vec::new());
@@ -136,9 +155,9 @@ impl Adapt {
             kept.push(bins);
         }
         drop(screen);
-        let Opened { vault, reasons } = Vault::open(
-            p,
-            signs,
+        let (vault, reasons) = Vault::open(
+            (p, tested),
+            rows,
             (columns, kept),
             (self.learner.mask(self.mask), self.seed),
             choose_stretch,

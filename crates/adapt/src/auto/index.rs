@@ -13,9 +13,9 @@ use super::dispersion::{Lattice, Moments};
 use super::model::Groups;
 use super::sample::Sample;
 use super::smoother::{Grid, Step, Sums};
-use crate::bins::GRAIN;
 use crate::covariates::Kind;
 use crate::guarantee::Sight;
+use crate::parallel::GRAIN;
 
 const MOST_STEPS: usize = 40;
 /// Up to this many covariates every pair is a candidate; beyond, the pairs of those that matter alone.

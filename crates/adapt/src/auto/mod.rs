@@ -33,8 +33,6 @@ struct State {
     run: Arc<()>,
     model: Model,
     names: Vec<String>,
-    /// For each hidden class, the first row beyond it.
-    class_ends: Vec<(usize, usize)>,
     /// The rows that were hidden at the last update, and when the smoothness was last chosen.
     hidden: usize,
     hidden_when_chosen: usize,
@@ -42,45 +40,30 @@ struct State {
 
 impl State {
     fn new(view: &View) -> Self {
-        let (sight, hidden) = (view.sight(), view.hidden());
-        let model = Model::new(&sight);
-        let class = |row: &u32| model.classes.of(sight.shown[*row as usize]);
-        let mut class_ends = Vec::new();
-        let mut rest = hidden;
-        while let Some(first) = rest.first() {
-            let (same, later) =
-                rest.split_at(rest.partition_point(|row| class(row) == class(first)));
-            class_ends.push((same[same.len() - 1] as usize + 1, class(first)));
-            rest = later;
-        }
+        let (model, hidden) = (Model::new(&view.sight()), view.hidden());
         let names = (0..view.covariates()).map(|j| view.name(j).to_owned()).collect();
         Self {
             run: view.identity().clone(),
             model,
             names,
-            class_ends,
             hidden: hidden.len(),
             hidden_when_chosen: hidden.len(),
         }
     }
 
     fn update(&mut self, view: &View) {
-        let (shown, hidden) = (view.sight().shown, view.hidden().len());
-        for &row in &view.revealed()[..self.hidden - hidden] {
-            let row = row as usize;
-            let (_, class) =
-                self.class_ends[self.class_ends.partition_point(|&(end, _)| end <= row)];
-            self.model.reveal(row, class, shown[row]);
-        }
+        let hidden = view.hidden().len();
         // The last few hidden rows add too little to change the choice.
-        let choose =
-            3 * hidden <= self.hidden_when_chosen && 30 * self.hidden_when_chosen > view.len();
+        let choose = 3 * hidden <= self.hidden_when_chosen
+            && 30 * self.hidden_when_chosen > self.model.rows();
         // An index is learned afresh while much is still being revealed.
-        if choose && self.model.has_index() && 8 * self.hidden_when_chosen > view.len() {
+        if choose && self.model.has_index() && 8 * self.hidden_when_chosen > self.model.rows() {
             return *self = Self::new(view);
         } else if choose {
             self.hidden_when_chosen = hidden;
         }
+        let revealed = &view.revealed()[..self.hidden - hidden];
+        self.model.recount(view.sight().shown, revealed, view.hidden());
         self.hidden = hidden;
         self.model.refit(choose);
     }

@@ -9,9 +9,9 @@ use super::curve::{Counts, Curve};
 use super::dispersion::{Lattice, Moments};
 use super::index;
 use super::smoother::position;
-use crate::bins::GRAIN;
 use crate::covariates::Kind;
 use crate::guarantee::Sight;
+use crate::parallel::{GRAIN, tally};
 
 /// Rows that the model treats alike, placed along a line.
 #[derive(Debug, Clone)]
@@ -34,6 +34,7 @@ pub(super) struct Model {
     indexed: bool,
     /// By group, then class.
     counts: Vec<u32>,
+    rows: usize,
     pooled: Curve,
     curve: Curve,
 }
@@ -42,27 +43,15 @@ pub(super) struct Model {
 fn count(sight: &Sight, classes: &Classes, groups: Option<&Groups>) -> Vec<u32> {
     let width = classes.len() + 1;
     let size = groups.map_or(1, |groups| groups.positions.len()) * width;
-    let chunk = |(at, shown): (usize, &[f32])| {
-        let mut counts = vec![0; size];
-        match groups {
-            Some(groups) => {
-                let rows = groups.codes[at * 4 * GRAIN..].iter().zip(shown);
-                rows.for_each(|(&group, &shown)| {
-                    counts[usize::from(group) * width + classes.of(shown)] += 1
-                });
+    let chunks = sight.shown.par_chunks(4 * GRAIN).enumerate();
+    let counts = tally(chunks, size, |(at, shown), counts| match groups {
+        Some(groups) => {
+            for (&group, &shown) in groups.codes[at * 4 * GRAIN..].iter().zip(shown) {
+                counts[usize::from(group) * width + classes.of(shown)] += 1;
             }
-            None => shown.iter().for_each(|&shown| counts[classes.of(shown)] += 1),
         }
-        counts
-    };
-    let add = |a: Vec<u32>, b: Vec<u32>| a.iter().zip(b).map(|(a, b)| a + b).collect();
-    let counts = sight
-        .shown
-        .par_chunks(4 * GRAIN)
-        .enumerate()
-        .map(chunk)
-        .reduce_with(add)
-        .unwrap_or_default();
+        None => shown.iter().for_each(|&shown| counts[classes.of(shown)] += 1),
+    });
     counts.chunks(width).flat_map(|group| &group[..classes.len()]).copied().collect()
 }
 
@@ -90,6 +79,7 @@ impl Model {
             dispersions: vec![1.0; sight.bins.len()],
             groups,
             gains,
+            rows: counts.iter().sum::<u32>() as usize,
             counts,
             pooled: Curve::pooled(),
             curve: Curve::pooled(),
@@ -105,20 +95,33 @@ impl Model {
                 (index.groups, index.gains, index.dispersions);
         }
         if model.groups.is_some() {
-            model.curve =
-                model.pooled.spread(if model.totals().iter().sum::<f64>() < 1e5 { 32 } else { 64 });
+            model.curve = model.pooled.spread(if model.rows < 100_000 { 32 } else { 64 });
             model.fit_curve(true);
         }
         model
     }
 
-    /// Moves a row to the class of its revealed p-value.
-    #[inline]
-    pub fn reveal(&mut self, row: usize, from_class: usize, p: f32) {
-        let group = self.groups.as_ref().map_or(0, |groups| groups.codes[row].into());
-        let counts = &mut self.counts[group * self.classes.len()..];
-        counts[from_class] -= 1;
-        counts[self.classes.of(p)] += 1;
+    /// Adds the rows just `revealed` to the counts, and counts those still `hidden` afresh.
+    pub fn recount(&mut self, shown: &[f32], revealed: &[u32], hidden: &[u32]) {
+        let (classes, codes) =
+            (&self.classes, self.groups.as_ref().map(|groups| &groups.codes[..]));
+        let width = classes.len();
+        let chunks = revealed.par_chunks(2 * GRAIN).chain(hidden.par_chunks(2 * GRAIN));
+        let fresh = tally(chunks.with_min_len(2), self.counts.len(), |rows, counts| {
+            for row in rows.iter().map(|&row| row as usize) {
+                let group = codes.map_or(0, |codes| usize::from(codes[row]));
+                counts[group * width + classes.of(shown[row])] += 1;
+            }
+        });
+        for (counts, fresh) in self.counts.chunks_mut(width).zip(fresh.chunks(width)) {
+            counts[classes.edges.len() - 1..].fill(0);
+            counts.iter_mut().zip(fresh).for_each(|(count, fresh)| *count += fresh);
+        }
+    }
+
+    /// The number of tested rows.
+    pub fn rows(&self) -> usize {
+        self.rows
     }
 
     /// Refits from the last solution.

@@ -3,9 +3,9 @@
 use rayon::prelude::*;
 
 use super::classes::Classes;
-use crate::bins::GRAIN;
 use crate::guarantee::Sight;
 use crate::hash::mix;
+use crate::parallel::GRAIN;
 
 /// About the most rows sampled, and the most values of all covariates together.
 const MOST_ROWS: f64 = 60_000.0;

@@ -42,7 +42,7 @@ pub(crate) fn choose_stretch(finest: Sight, candidates: &[u8]) -> (u8, String) {
     let levels = [(0.01, (2.5 * clear).min(0.6)), (0.05, 1.0), (0.1, 1.0), (0.2, 0.3)];
 
     // A few dozen rows predict little, so they are held to the stretch that suits most short lists.
-    let n: f64 = model.strata(1).iter().flatten().sum();
+    let n = model.rows() as f64;
     let pull = (7.5 / n * (100.0 / n).min(1.0)).min(0.5);
     let prior = |zeta: f64| -pull * (zeta / 22.0).ln().powi(2) - 0.005 * zeta.ln();
     let mut merit: Vec<f64> = candidates.iter().map(|&zeta| prior(zeta.into())).collect();

@@ -62,11 +62,16 @@ impl Table {
     }
 
     fn scores(&self) -> &Curves {
-        let Classes { blue, density, .. } = &*self.classes;
+        let Classes { blue, density, edges, .. } = &*self.classes;
         self.scores.get_or_init(|| {
-            Curves::new(&self.weights, blue.len(), |w, edge| {
-                dot(w, &blue[edge]) / dot(w, &density[edge])
-            })
+            let odds = |w: &Weights, edge: usize| dot(w, &blue[edge]) / dot(w, &density[edge]);
+            let mut curves = Curves::new(&self.weights, blue.len(), odds);
+            // A slight slope keeps the scores apart where the odds are level.
+            let slope = 0.02 / edges[blue.len() - 1];
+            for values in curves.values.chunks_mut(blue.len()) {
+                values.iter_mut().zip(edges).for_each(|(value, edge)| *value += slope * edge);
+            }
+            curves
         })
     }
 

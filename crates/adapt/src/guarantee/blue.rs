@@ -8,6 +8,7 @@ use super::order::{self, Entry};
 use crate::bins::Bins;
 use crate::covariates::Kind;
 use crate::hash::{mix, unit};
+use crate::parallel::keep;
 
 /// The length of the blue interval and of the widest red one. It is no round number, so that
 /// p-values on a decimal grid do not fold onto zero.
@@ -29,7 +30,7 @@ pub(super) struct Placed<'p> {
 
 /// The number of p-values above [`TOP`] that equal 1 or another p-value. Continuous nulls add none.
 pub(super) fn count_tied(p: &[f64]) -> usize {
-    let mut large: Vec<u64> = keep(p.iter().map(|&p| (p > TOP, p.to_bits())), 0);
+    let mut large: Vec<u64> = keep(p.len(), |row| (p[row] > TOP, p[row].to_bits()));
     sort_by_key(&mut large, |&bits| bits);
     large
         .chunk_by(|a, b| a == b)
@@ -47,7 +48,7 @@ pub(super) fn is_tied(tied: usize, n: usize) -> bool {
 pub(super) fn floor(p: &[f64]) -> f64 {
     // Outside this range a floor is no hindrance, or leaves nothing to find.
     let (lowest, highest) = (1e-5, 0.05);
-    let mut small = keep(p.iter().map(|&p| (p <= highest, (p + 0.0).to_bits())), 0);
+    let mut small = keep(p.len(), |row| (p[row] <= highest, (p[row] + 0.0).to_bits()));
     sort_by_key(&mut small, |&bits| bits);
     let mut below = 0;
     for run in small.chunk_by(|a, b| a == b) {
@@ -57,19 +58,6 @@ pub(super) fn floor(p: &[f64]) -> f64 {
         below += run.len();
     }
     0.0
-}
-
-/// The flagged items, filtered without a branch since the flags are as good as random.
-fn keep<T: Copy>(items: impl Iterator<Item = (bool, T)> + Clone, filler: T) -> Vec<T> {
-    let count = items.clone().filter(|item| item.0).count();
-    let mut kept = vec![filler; count + 1];
-    let mut next = 0;
-    for (wanted, item) in items {
-        kept[next] = item;
-        next += usize::from(wanted);
-    }
-    kept.truncate(count);
-    kept
 }
 
 /// For continuous p-values: decided by the count in a top tail that neither candidate hides.
@@ -103,11 +91,8 @@ pub(super) fn place_tied(
 ) -> Placed<'static> {
     let piles = Piles::new(p, bins);
     let limit = |row: usize| if piles.holds(row) { SPREAD_FROM } else { TOP };
-    let large = p
-        .iter()
-        .enumerate()
-        .map(|(row, &p)| (p > limit(row), Entry::new((p as f32).to_bits(), row)));
-    let mut large = keep(large, Entry::new(0, 0));
+    let entry = |row: usize| Entry::new((p[row] as f32).to_bits(), row);
+    let mut large = keep(p.len(), |row| (p[row] > limit(row), entry(row)));
     // Numbering the draws in this order gives copies of a row a draw each, however the file is sorted.
     order::sort(&mut large, columns, p);
     let calm = piles.calm(p, &large);

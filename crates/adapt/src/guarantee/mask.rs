@@ -1,4 +1,5 @@
 use std::fmt;
+use std::hint::select_unpredictable as select;
 use std::str::FromStr;
 
 use crate::error::{Error, by_name};
@@ -57,12 +58,21 @@ pub struct MaskShape {
 /// The leg number of the red interval. Blue legs count from 1.
 pub(super) const RED: u8 = 0;
 
-/// The leg (from 0) that holds a point `distance` along an accordion, and its folded position in `[0, 1]`.
+/// Adding this to a small number rounds it to an integer, held in the low bits.
+const ROUNDER: f64 = (3u64 << 51) as f64;
+
+/// The nearest even number to a point on an accordion of unit legs, and the point's offset from it.
 #[inline]
-fn accordion(distance: f64, legs_per_unit: f64, legs: u8) -> (u8, f64) {
-    let along = distance * legs_per_unit;
-    let leg = (along as u8).min(legs - 1);
-    (leg, (along - f64::from(leg + leg % 2)).abs().min(1.0))
+fn accordion(along: f64) -> (f64, f64) {
+    let even = 2.0 * ((0.5 * along + ROUNDER) - ROUNDER);
+    (even, along - even)
+}
+
+/// A value as a view shows it.
+#[inline]
+pub(super) fn show(value: f64) -> f32 {
+    let value = value as f32;
+    if value < f32::MIN_POSITIVE { f32::MIN_POSITIVE } else { value }
 }
 
 impl MaskShape {
@@ -124,7 +134,7 @@ impl MaskShape {
 
     /// The masked value of `p`, or `None` if it is neither red nor blue.
     pub fn fold(&self, p: f64) -> Option<f64> {
-        self.locate(p).map(|(_, masked)| masked)
+        (p <= self.red_limit || self.is_blue(p)).then(|| self.masked(p))
     }
 
     /// The blue p-values that fold to `masked`, each with its weight `|dp/dm|`. The weights sum to `zeta`.
@@ -134,37 +144,56 @@ impl MaskShape {
             .map(move |leg| (shape.unfold(leg + 1, masked), shape.zeta / f64::from(shape.legs)))
     }
 
-    /// The leg of `p` and its masked value.
+    // What follows runs on every row, so it selects where it might branch.
+
     #[inline]
-    pub(super) fn locate(&self, p: f64) -> Option<(u8, f64)> {
-        let (from, to) = self.blue;
-        let (leg, folded) = accordion(to - p, f64::from(self.legs) / (to - from), self.legs);
-        let place = if p <= self.red_limit { (RED, p) } else { (leg + 1, folded * self.red_limit) };
-        ((p <= self.red_limit) | ((from < p) & (p <= to))).then_some(place)
+    fn is_blue(&self, p: f64) -> bool {
+        (self.blue.0 < p) & (p <= self.blue.1)
     }
 
-    /// Like [`fold`](Self::fold), with `[0, zeta * a]` folded onto the red interval as well.
+    /// A distance, in legs.
+    #[inline]
+    fn along(&self, distance: f64) -> f64 {
+        distance * (f64::from(self.legs) / (self.blue.1 - self.blue.0))
+    }
+
+    #[inline]
+    fn masked(&self, p: f64) -> f64 {
+        let folded = accordion(self.along(self.blue.1 - p)).1.abs() * self.red_limit;
+        select(p <= self.red_limit, p, folded)
+    }
+
+    /// The leg of a hidden p-value. It is not [`RED`] for any other.
+    #[inline]
+    pub(super) fn leg(&self, p: f64) -> u8 {
+        let (even, offset) = accordion(self.along(self.blue.1 - p));
+        let leg = (even + select(offset < 0.0, 0.0, 1.0)).min(self.legs.into()).max(1.0);
+        (select(p <= self.red_limit, RED.into(), leg) + ROUNDER).to_bits() as u8
+    }
+
+    /// The p-value as a view shows it at the start: minus its masked value if it is hidden.
+    #[inline]
+    pub(super) fn show(&self, p: f64) -> f32 {
+        select((p <= self.red_limit) | self.is_blue(p), -show(self.masked(p)), show(p))
+    }
+
+    /// Like [`show`](Self::show), with `[0, zeta * a]` folded onto the red interval as well.
     ///
     /// Every accordion on this blue interval whose stretch divides this one's shows at least this much.
     #[inline]
-    pub(super) fn fold_finest(&self, p: f64) -> Option<f64> {
-        let (from, to) = self.blue;
-        let distance = if p <= to - from { p } else { to - p };
-        let (_, folded) = accordion(distance, 1.0 / self.red_limit, self.legs);
-        ((p <= to - from) | ((from < p) & (p <= to))).then_some(folded * self.red_limit)
+    pub(super) fn show_finest(&self, p: f64) -> f32 {
+        let is_red = p <= self.blue.1 - self.blue.0;
+        let folded = accordion(self.along(select(is_red, p, self.blue.1 - p))).1.abs();
+        select(is_red | self.is_blue(p), -show(folded * self.red_limit), show(p))
     }
 
-    /// The inverse of [`locate`](Self::locate).
+    /// The p-value on a leg that folds to `masked`.
     #[inline]
     pub(super) fn unfold(&self, leg: u8, masked: f64) -> f64 {
-        if leg == RED {
-            return masked;
-        }
         let (from, to) = self.blue;
-        let folded = masked / self.red_limit;
-        let along =
-            if leg % 2 == 1 { f64::from(leg - 1) + folded } else { f64::from(leg) - folded };
-        to - along * ((to - from) / f64::from(self.legs))
+        let offset = masked * (1.0 / self.red_limit) * f64::from(2 * i32::from(leg % 2) - 1);
+        let blue = to - (f64::from(leg - leg % 2) + offset) * ((to - from) / f64::from(self.legs));
+        select(leg == RED, masked, blue)
     }
 }
 

@@ -3,10 +3,11 @@
 use mt_core::sort::{float_key, sort_by_key};
 use rayon::prelude::*;
 
-use crate::bins::{GRAIN, value_key};
+use crate::bins::value_key;
+use crate::parallel::GRAIN;
 
 /// A 32-bit sort key, a flag and a 31-bit row number in one word.
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, Default)]
 pub(super) struct Entry(u64);
 
 const TWIN: u64 = 1 << 31;

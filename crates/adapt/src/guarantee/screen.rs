@@ -5,11 +5,11 @@
 //! hold the middling p-values, and gathers them in one place.
 
 use mt_core::sort::sort_by_key;
-use rayon::prelude::*;
 
 use crate::Kind;
-use crate::bins::{Bins, GRAIN};
+use crate::bins::Bins;
 use crate::hash::mix;
+use crate::parallel::keep;
 
 /// Ranges of p that hold mostly nulls, and would hold them evenly in every stratum of a fair covariate.
 const MIDDLE: (f64, f64) = (0.2, 0.6);
@@ -30,19 +30,16 @@ impl Screen {
         let telling = |p: f64| ((MIDDLE.0 < p) & (p <= MIDDLE.1)) | (p > TOP);
         // Sampling by value keeps ties together, and does not depend on the order of the rows.
         let limit = (u64::MAX / p.len().max(1) as u64).saturating_mul(MOST_ROWS as u64);
-        let rows = p.par_iter().enumerate().with_min_len(GRAIN);
-        let sampled = rows.filter(|&(_, &p)| (mix(0, p.to_bits()) <= limit) & telling(p));
-        let mut sampled: Vec<(u64, u32)> =
-            sampled.map(|(row, p)| (p.to_bits(), row as u32)).collect();
+        let mut sampled = keep(p.len(), |row| {
+            let bits = p[row].to_bits();
+            ((mix(0, bits) <= limit) & telling(p[row]), (bits, row as u32))
+        });
         sort_by_key(&mut sampled, |row| row.0);
         let entry = |&(bits, row): &(u64, u32)| (row, f64::from_bits(bits) > TOP);
         let alone = sampled.chunk_by(|a, b| a.0 == b.0).filter(|run| run.len() == 1);
         let untied: Vec<(u32, bool)> = alone.flatten().map(entry).collect();
-        let mut all = Vec::new();
-        if 2 * untied.len() <= sampled.len() {
-            let rows = p.iter().enumerate().filter(|&(_, &p)| telling(p));
-            all.extend(rows.map(|(row, &p)| (row as u32, p > TOP)));
-        }
+        let rows = if 2 * untied.len() <= sampled.len() { p.len() } else { 0 };
+        let all = keep(rows, |row| (telling(p[row]), (row as u32, p[row] > TOP)));
         Self { untied, all }
     }
 

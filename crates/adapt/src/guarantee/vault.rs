@@ -1,27 +1,41 @@
+//! Holds the hidden p-values, and counts them out as they are revealed.
+
 use std::borrow::Cow;
 use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use super::blue::{self, Placed};
-use super::mask::RED;
+use super::mask::{RED, show};
+use super::open::{Settled, settle};
 use super::order::{self, Entry};
 use super::{Ledger, Mask, MaskShape, Sight, View};
-use crate::bins::{Bins, GRAIN};
+use crate::bins::Bins;
 use crate::covariates::Column;
+use crate::parallel::{self, GRAIN};
 use crate::{Error, Step};
 
-/// The stretches that the `auto` mask chooses from, and those that can serve as its finest fold.
-const STRETCHES: [u8; 14] = [1, 2, 3, 4, 5, 6, 8, 10, 15, 20, 30, 40, 60, 120];
-const FINEST: [u8; 5] = [120, 60, 30, 12, 6];
 /// The path keeps a step whenever the hidden set has shrunk by one part in this many.
 const PATH_RESOLUTION: usize = 200;
+/// The bit of a shown value that marks it as hidden.
+const SIGN_BIT: u32 = 1 << 31;
 
-/// A point in the reveal order: the round, and the score of the row last revealed in it.
+/// A point in the reveal order: the round, and the score down to which it has revealed.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(crate) struct Moment {
     pub round: u32,
     pub score: f32,
+}
+
+/// What to reveal in one round. The procedure may stop after each step.
+pub(crate) struct Batch {
+    /// For each hidden row, the step that reveals it, or any larger number if it stays hidden.
+    pub steps: Vec<u32>,
+    /// For each step, the score it reaches down to.
+    pub scores: Vec<f32>,
+}
+
+impl Batch {
+    pub const STAYS: u32 = u32::MAX;
 }
 
 /// The hidden p-values, behind their [`View`].
@@ -30,8 +44,8 @@ pub(crate) struct Vault<'a> {
     view: View<'a>,
     /// The secret: which leg of the mask holds each row that started hidden.
     legs: Vec<u8>,
-    /// Whether each of those looks exactly like the row before. Twins are revealed together,
-    /// since only their secrets could put them in order.
+    /// Whether each of those looks exactly like the row before, or empty if none does. Twins are
+    /// revealed together, since only their secrets could put them in order.
     twins: Vec<bool>,
     ledger: Ledger<Moment>,
     path: Vec<Step>,
@@ -39,149 +53,73 @@ pub(crate) struct Vault<'a> {
     p: Cow<'a, [f64]>,
 }
 
-/// A new vault, and the reasons for its mask.
-pub(crate) struct Opened<'a> {
-    pub vault: Vault<'a>,
-    pub reasons: Vec<String>,
-}
-
 /// What is left once every row is revealed and nothing is secret.
 #[derive(Debug, Clone)]
 pub(crate) struct Unsealed {
     pub mask: MaskShape,
-    /// The p-value and the input row of each row of the view.
+    /// The p-value of each row of the view, and its input row unless those are the same.
     pub p: Vec<f32>,
-    pub source: Vec<u32>,
+    pub source: Option<Vec<u32>>,
     /// The rows that started hidden, the last to be revealed first.
     pub queue: Vec<u32>,
-    /// The values that stood in for their p-values, by row. Empty if nothing was redrawn.
+    /// The values that stood in for their p-values. Empty if nothing was redrawn.
     pub drawn: Vec<f32>,
     pub ledger: Ledger<Moment>,
     pub path: Vec<Step>,
     pub rows: usize,
 }
 
-/// A value as a view shows it.
-#[inline]
-fn show(p: f64, masked: Option<f64>) -> f32 {
-    let size = masked.unwrap_or(p) as f32;
-    let size = if size < f32::MIN_POSITIVE { f32::MIN_POSITIVE } else { size };
-    if masked.is_some() { -size } else { size }
+impl Unsealed {
+    #[inline]
+    pub fn input_row(&self, row: usize) -> usize {
+        self.source.as_ref().map_or(row, |source| source[row] as usize)
+    }
+}
+
+/// What a view's row numbers may tell.
+pub(crate) enum Rows<'s> {
+    /// Nothing: the rows are sorted by what they show, which may include a sign for each.
+    Sorted(Option<&'s [bool]>),
+    /// They are the input's, untested rows included. Such a view is for the default rule alone,
+    /// which reads only counts and gives the same answer on it, without the cost of the sort.
+    AsGiven,
 }
 
 impl<'a> Vault<'a> {
-    /// Settles the mask and hides the p-values (NaN if missing) behind it.
-    ///
-    /// `choose` picks the `auto` mask's stretch from the candidates it is given. It sees the finest
-    /// fold, which each of them shows, so the guarantee of the chosen one holds given the choice.
+    /// [Settles](settle) the mask and hides the p-values behind it. Also gives the reasons for the mask.
     pub fn open(
-        p: Cow<'a, [f64]>,
-        signs: Option<&[bool]>,
+        (p, tested): (Cow<'a, [f64]>, usize),
+        rows: Rows,
         (columns, bins): (Vec<Column<'a>>, Vec<Bins>),
         (mask, seed): (Mask, u64),
         choose: impl FnOnce(Sight, &[u8]) -> (u8, String),
-    ) -> Result<Opened<'a>, Error> {
-        let tested = p.iter().filter(|p| !p.is_nan()).count();
-        let tied = blue::count_tied(&p);
-        let is_tied = blue::is_tied(tied, tested);
-        let (placed, shape, reasons) = match mask {
-            Mask::Classic => (Cow::Borrowed(&p[..]), MaskShape::classic(), Vec::new()),
-            Mask::Gmm if tied > tested / 20 => return Err(Error::TiedForGmm { tied, tested }),
-            Mask::Gmm => (Cow::Borrowed(&p[..]), MaskShape::gmm(tested), Vec::new()),
-            Mask::Auto => {
-                let values: Vec<&[f64]> = columns.iter().map(|column| &column.values[..]).collect();
-                let Placed { p: placed, blue, least_zeta, reason } = match is_tied {
-                    true => blue::place_tied(&p, tied, &values, &bins, seed),
-                    false => blue::place_continuous(&p, tested),
-                };
-                let floor = if is_tied { blue::floor(&p) } else { 0.0 };
-                let shape = |zeta| MaskShape {
-                    floor,
-                    tied: is_tied,
-                    redrawn: is_tied,
-                    ..MaskShape::accordion(blue, zeta)
-                };
-                // A red interval must hold the first few values that the test can give.
-                let roomy = |&zeta: &u8| blue::LENGTH / f64::from(zeta) > 5.0 * floor;
-                let most_zeta = FINEST.into_iter().find(roomy).unwrap_or(3);
-                let fits = |&zeta: &u8| zeta >= least_zeta && most_zeta.is_multiple_of(zeta);
-                let candidates: Vec<u8> = STRETCHES.into_iter().filter(fits).collect();
-                let finest = shape(most_zeta);
-                let shown: Vec<f32> = placed
-                    .par_iter()
-                    .with_min_len(GRAIN)
-                    .map(|&p| show(p, finest.fold_finest(p)))
-                    .collect();
-                let sight =
-                    Sight { shown: &shown, bins: &bins, mask: &finest, hidden_up_to: blue::LENGTH };
-                let (zeta, why) = choose(sight, &candidates);
-                (placed, shape(zeta), vec![reason, why])
-            }
-        };
-        let shape = MaskShape { tied: is_tied, ..shape };
-        let mut vault = Self::hide(&placed, signs, (columns, bins), shape, seed);
-        drop(placed);
-        vault.p = p;
-        Ok(Opened { vault, reasons })
-    }
-
-    fn hide(
-        p: &[f64],
-        signs: Option<&[bool]>,
-        x: (Vec<Column<'a>>, Vec<Bins>),
-        mask: MaskShape,
-        seed: u64,
-    ) -> Self {
-        const SIGN_BIT: u32 = 1 << 31;
-        let (columns, bins) = x;
-        // Hidden rows sort first, by masked value, then the others by p, then those not tested.
-        let entry = |(row, &p): (usize, &f64)| {
-            let place = mask.locate(p);
-            let key = if p.is_nan() {
-                u32::MAX
-            } else {
-                show(p, place.map(|(_, masked)| masked)).to_bits() ^ SIGN_BIT
-            };
-            (Entry::new(key, row), place.map_or(RED, |(leg, _)| leg))
-        };
-        let (mut entries, mut legs) = (Vec::new(), Vec::new());
-        p.par_iter()
-            .enumerate()
-            .with_min_len(GRAIN)
-            .map(entry)
-            .unzip_into_vecs(&mut entries, &mut legs);
-        entries.retain(|entry| entry.key() != u32::MAX);
-        let flipped = |(&sign, &leg): (&bool, &u8)| f64::from(sign ^ (leg != RED));
-        let signs: Option<Vec<f64>> =
-            signs.map(|signs| signs.iter().zip(&legs).map(flipped).collect());
-        let visible: Vec<&[f64]> =
-            columns.iter().map(|column| &column.values[..]).chain(signs.as_deref()).collect();
-        order::sort(&mut entries, &visible, p);
-
-        let hidden = &entries[..entries.partition_point(|entry| entry.key() < SIGN_BIT)];
-        let legs: Vec<u8> =
-            hidden.par_iter().with_min_len(GRAIN).map(|entry| legs[entry.row()]).collect();
-        let twins = hidden.iter().map(|entry| entry.is_twin()).collect();
-        let shown = entries.iter().map(|entry| f32::from_bits(entry.key() ^ SIGN_BIT)).collect();
-        let source: Vec<u32> = entries.iter().map(|entry| entry.row() as u32).collect();
-        drop(entries);
-        let red = legs.iter().filter(|&&leg| leg == RED).count();
-        let view = View {
+    ) -> Result<(Self, Vec<String>), Error> {
+        let Settled { shape: mask, p: placed, reasons } =
+            settle((&p, tested), (&columns, &bins), (mask, seed), choose)?;
+        let mut legs = parallel::map(&placed, move |p| mask.leg(p));
+        let mut view = View {
             mask,
-            shown,
-            queue: (0..legs.len() as u32).collect(),
-            red,
-            blue: legs.len() - red,
-            signs: signs.map(|signs| source.iter().map(|&row| signs[row as usize] > 0.0).collect()),
-            bins: bins.into_iter().map(|bins| bins.select(&source)).collect(),
+            shown: parallel::map(&placed, move |p| mask.show(p)),
+            queue: Vec::new(),
+            red: legs.iter().filter(|&&leg| leg == RED).count(),
+            blue: 0,
+            signs: None,
+            bins,
             columns,
-            source,
+            source: None,
             seed,
             identity: Arc::new(()),
         };
+        let twins = match rows {
+            Rows::Sorted(signs) => sort(&mut view, &mut legs, signs, &placed),
+            Rows::AsGiven => Vec::new(),
+        };
+        drop(placed);
+        view.queue = parallel::keep(legs.len(), |row| (view.shown[row] < 0.0, row as u32));
+        view.blue = view.queue.len() - view.red;
         let start = Moment { round: 0, score: f32::INFINITY };
         let (ledger, path) = (Ledger::new(view.fdp(), start), vec![Step::new(&view, start)]);
-        Self { view, legs, twins, ledger, path, p: Cow::Borrowed(&[]) }
+        Ok((Self { view, legs, twins, ledger, path, p }, reasons))
     }
 
     pub fn view(&self) -> &View<'a> {
@@ -193,73 +131,87 @@ impl<'a> Vault<'a> {
         self.ledger.least()
     }
 
-    /// Reveals rows in order, each with its twins, and notes the estimate after each. Rows that are
-    /// not hidden are passed over. It ends early once the estimate is at most `stop_at`.
-    pub fn reveal(&mut self, round: u32, order: impl Iterator<Item = (usize, f32)>, stop_at: f64) {
-        let before = self.view.hidden().len();
-        let mut revealed = Vec::with_capacity(order.size_hint().0);
-        let mut at = None;
-        for (row, score) in order {
-            if self.view.shown[row] >= 0.0 {
-                continue;
-            }
-            let mut twin = row;
-            while self.twins[twin] {
-                twin -= 1;
-            }
-            loop {
-                self.reveal_row(twin);
-                revealed.push(twin as u32);
-                twin += 1;
-                if self.twins.get(twin) != Some(&true) {
-                    break;
-                }
-            }
-            let (now, fdp) = (Moment { round, score }, self.view.fdp());
-            at = Some(now);
-            self.ledger.record(fdp, now);
-            let last = &self.path[self.path.len() - 1];
-            if (self.view.red + self.view.blue) * PATH_RESOLUTION
-                < (last.red + last.blue) * (PATH_RESOLUTION - 1)
-            {
-                self.path.push(Step::new(&self.view, now));
-                at = None;
-            }
-            if fdp <= stop_at {
-                break;
+    /// Reveals step by step and notes the estimate after each. It ends early once that is at most `stop_at`.
+    pub fn reveal(&mut self, round: u32, Batch { mut steps, scores }: Batch, stop_at: f64) {
+        let hidden = self.view.hidden();
+        if !self.twins.is_empty() {
+            let mut rest = &mut steps[..];
+            for twins in hidden.chunk_by(|_, &next| self.twins[next as usize]) {
+                let (steps, later) = rest.split_at_mut(twins.len());
+                steps.fill(steps.iter().fold(Batch::STAYS, |first, &step| first.min(step)));
+                rest = later;
             }
         }
-        self.path.extend(at.map(|at| Step::new(&self.view, at)));
-        let View { queue, shown, .. } = &mut self.view;
-        let mut kept = 0;
-        for at in 0..before {
-            queue[kept] = queue[at];
-            kept += usize::from(shown[queue[at] as usize] < 0.0);
+        // The red and the blue rows of each step, and last of those that stay.
+        let chunks = hidden.par_chunks(4 * GRAIN).zip(steps.par_chunks(4 * GRAIN));
+        let counts = parallel::tally(chunks, 2 * scores.len() + 2, |(rows, steps), counts| {
+            for (&row, &step) in rows.iter().zip(steps) {
+                let is_blue = self.legs[row as usize] != RED;
+                counts[2 * scores.len().min(step as usize) + usize::from(is_blue)] += 1;
+            }
+        });
+        let counts = &counts.as_chunks::<2>().0[..scores.len()];
+        let (mut red, mut blue, zeta) = (self.view.red, self.view.blue, self.view.mask.zeta);
+        let stops = |[reds, blues]: &[u32; 2]| {
+            (red, blue) = (red - *reds as usize, blue - *blues as usize);
+            reds + blues > 0 && super::estimate(red, blue, zeta) <= stop_at
+        };
+        let counts = &counts[..counts.iter().position(stops).map_or(counts.len(), |last| last + 1)];
+
+        let mut end = self.view.hidden().len();
+        self.unmask(&steps, counts);
+        let mut unnoted = None;
+        for (&[red, blue], &score) in counts.iter().zip(&scores).filter(|step| step.0 != &[0, 0]) {
+            let (start, now) = (end - (red + blue) as usize, Moment { round, score });
+            let reds = &self.view.queue[start..start + red as usize];
+            reds.iter().for_each(|&row| self.ledger.remove(row));
+            self.view.red -= red as usize;
+            self.view.blue -= blue as usize;
+            self.ledger.record(self.view.fdp(), now);
+            let noted = &self.path[self.path.len() - 1];
+            (end, unnoted) = (start, Some(now));
+            if end * PATH_RESOLUTION < (noted.red + noted.blue) * (PATH_RESOLUTION - 1) {
+                self.path.extend(unnoted.take().map(|now| Step::new(&self.view, now)));
+            }
         }
-        revealed.reverse();
-        queue[kept..before].copy_from_slice(&revealed);
+        self.path.extend(unnoted.map(|now| Step::new(&self.view, now)));
     }
 
-    #[inline]
-    fn reveal_row(&mut self, row: usize) {
-        let (view, leg) = (&mut self.view, self.legs[row]);
-        view.shown[row] = view.mask.unfold(leg, f64::from(-view.shown[row])) as f32;
-        if leg == RED {
-            view.red -= 1;
-            self.ledger.remove(row as u32);
-        } else {
-            view.blue -= 1;
-            if let Some(signs) = &mut view.signs {
-                signs[row] = !signs[row];
+    /// Shows the p-values of the steps with these counts, and moves their rows behind those that
+    /// stay hidden: the last step first, and in each the reds before the blues.
+    fn unmask(&mut self, steps: &[u32], counts: &[[u32; 2]]) {
+        let View { mask, queue, shown, signs, .. } = &mut self.view;
+        let total: u32 = counts.as_flattened().iter().sum();
+        let (mut going, mut gone, mut kept) = (vec![(0, 0); total as usize + 1], 0, 0);
+        for (at, &step) in steps.iter().enumerate() {
+            let (row, goes) = (queue[at], (step as usize) < counts.len());
+            (queue[kept], going[gone]) = (row, (row, step));
+            (kept, gone) = (kept + usize::from(!goes), gone + usize::from(goes));
+        }
+        let mut end = steps.len() as u32;
+        let start = |&[red, blue]: &[u32; 2]| {
+            end -= red + blue;
+            [end, end + red]
+        };
+        let mut places: Vec<[u32; 2]> = counts.iter().map(start).collect();
+        for &(row, step) in &going[..gone] {
+            let leg = self.legs[row as usize];
+            shown[row as usize] = mask.unfold(leg, f64::from(-shown[row as usize])) as f32;
+            if let Some(signs) = signs {
+                signs[row as usize] ^= leg != RED;
             }
+            let place = &mut places[step as usize][usize::from(leg != RED)];
+            queue[*place as usize] = row;
+            *place += 1;
         }
     }
 
-    /// Reveals every row left as one step, which ends the procedure.
+    /// Reveals every row left as one step, after which the procedure cannot stop.
     pub fn reveal_rest(&mut self) {
-        for at in 0..self.view.hidden().len() {
-            self.reveal_row(self.view.queue[at] as usize);
-        }
+        let View { red, blue, .. } = self.view;
+        self.unmask(&vec![0; red + blue], &[[red as u32, blue as u32]]);
+        self.view.queue[..red].iter().for_each(|&row| self.ledger.remove(row));
+        (self.view.red, self.view.blue) = (0, 0);
     }
 
     /// Ends the run. Rows still hidden count as revealed in one last step.
@@ -268,9 +220,10 @@ impl<'a> Vault<'a> {
         let View { mask, shown: mut p, source, queue, .. } = self.view;
         let mut drawn = Vec::new();
         if mask.redrawn {
-            drawn = p[..queue.len()].to_vec();
-            let given = p.par_iter_mut().zip(&source).with_min_len(GRAIN);
-            given.for_each(|(p, &row)| *p = show(self.p[row as usize], None));
+            drawn = parallel::map(&queue, |row| p[row as usize]);
+            let input_row = |row: usize| source.as_ref().map_or(row, |source| source[row] as usize);
+            let rows = p.par_iter_mut().enumerate().with_min_len(GRAIN);
+            rows.for_each(|(row, p)| *p = show(self.p[input_row(row)]));
         }
         let Self { ledger, path, .. } = self;
         Unsealed { mask, p, source, queue, drawn, ledger, path, rows: self.p.len() }
@@ -284,5 +237,30 @@ impl<'a> Vault<'a> {
             View { mask, shown, queue, red, blue, signs, bins, columns, source, seed, identity };
         let p = Cow::Owned(self.p.into_owned());
         Vault { view, legs: self.legs, twins: self.twins, ledger: self.ledger, path: self.path, p }
+    }
+}
+
+/// Sorts the hidden rows by masked value, then the others by p, and drops those not tested. Returns the twins.
+fn sort(view: &mut View, legs: &mut Vec<u8>, signs: Option<&[bool]>, p: &[f64]) -> Vec<bool> {
+    let mut entries = parallel::keep(p.len(), |row| {
+        (!p[row].is_nan(), Entry::new(view.shown[row].to_bits() ^ SIGN_BIT, row))
+    });
+    let is_blue = |row: usize| view.shown[row] < 0.0 && legs[row] != RED;
+    let flipped = |(row, &sign): (usize, &bool)| f64::from(sign ^ is_blue(row));
+    let signs: Option<Vec<f64>> =
+        signs.map(|signs| signs.iter().enumerate().map(flipped).collect());
+    let columns = view.columns.iter().map(|column| &column.values[..]);
+    order::sort(&mut entries, &columns.chain(signs.as_deref()).collect::<Vec<_>>(), p);
+
+    let hidden = &entries[..entries.partition_point(|entry| entry.key() < SIGN_BIT)];
+    let source = parallel::map(&entries, |entry| entry.row() as u32);
+    *legs = parallel::map(hidden, |entry| legs[entry.row()]);
+    view.shown = parallel::map(&entries, |entry| f32::from_bits(entry.key() ^ SIGN_BIT));
+    view.signs = signs.map(|signs| parallel::map(&source, |row| signs[row as usize] > 0.0));
+    view.bins.iter_mut().for_each(|bins| *bins = bins.select(&source));
+    view.source = Some(source);
+    match hidden.iter().any(|entry| entry.is_twin()) {
+        true => parallel::map(hidden, Entry::is_twin),
+        false => Vec::new(),
     }
 }

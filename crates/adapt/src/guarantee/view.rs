@@ -3,6 +3,7 @@ use std::sync::Arc;
 use super::MaskShape;
 use crate::bins::Bins;
 use crate::covariates::{Column, Kind};
+use crate::parallel;
 
 /// What is known of one p-value, to 24 significant bits and no smaller than 1.2e-38.
 ///
@@ -39,8 +40,8 @@ pub struct View<'a> {
     pub(super) bins: Vec<Bins>,
     /// In the input's order.
     pub(super) columns: Vec<Column<'a>>,
-    /// The input row of each row. It must never leave the guarantee layer before the end.
-    pub(super) source: Vec<u32>,
+    /// The input row of each row, unless those are the same. It must never leave the guarantee layer before the end.
+    pub(super) source: Option<Vec<u32>>,
     pub(super) seed: u64,
     pub(super) identity: Arc<()>,
 }
@@ -90,7 +91,7 @@ impl View<'_> {
     /// The estimated false discovery proportion, `(1 + A) / (zeta * max(R, 1))`.
     #[inline]
     pub fn fdp(&self) -> f64 {
-        (1 + self.blue) as f64 / (self.mask.zeta() * self.red.max(1) as f64)
+        super::estimate(self.red, self.blue, self.mask.zeta)
     }
 
     /// The mask.
@@ -136,7 +137,11 @@ impl View<'_> {
     pub fn values(&self, j: usize) -> Vec<f64> {
         // Rows that differ only in the sign of a zero or the bits of a NaN sort as equals, so they must look it.
         let plain = |value: f64| if value.is_nan() { f64::NAN } else { value + 0.0 };
-        self.source.iter().map(|&row| plain(self.columns[j].values[row as usize])).collect()
+        let values = &self.columns[j].values;
+        match &self.source {
+            Some(source) => parallel::map(source, |row| plain(values[row as usize])),
+            None => parallel::map(values, plain),
+        }
     }
 
     /// Covariate `j` in bins.
