@@ -78,6 +78,17 @@ pub enum Error {
         /// The least variance of any combination, relative to the null's.
         narrow: f64,
     },
+    /// Next to no row can have come from the stated normal null.
+    #[error(
+        "only {inner} of the {rows} rows lie where half of the nulls would: the statistics are not z-scores, or the \
+         rows were selected for being large; give every test, and the statistics' covariance under the null"
+    )]
+    NoNulls {
+        /// The rows that are shorter than the median null.
+        inner: usize,
+        /// The rows tested.
+        rows: usize,
+    },
     /// A user's sampler wrote NaN.
     #[error("the null sampler gave a missing value: it must fill the whole row with numbers")]
     Sampler,

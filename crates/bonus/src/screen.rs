@@ -10,6 +10,8 @@ const MEDIAN: f64 = 0.6745;
 
 /// How the rows depart from the null beyond what chance explains.
 pub(crate) enum Misfit {
+    /// Only this many rows lie where half of the nulls would, too few for the nulls to be a tenth of the rows.
+    NoNulls(usize),
     /// Some combination has only this share of the null's variance, and another is too wide.
     Shape(f64),
     /// Some combination has only this share of the null's variance.
@@ -20,9 +22,15 @@ pub(crate) enum Misfit {
 
 /// Signals can only add variance, and move the median little unless they are most of the rows.
 pub(crate) fn misfit(real: &Points) -> Option<Misfit> {
-    let limit = far(real.dimension);
+    let (limit, d) = (far(real.dimension), real.dimension as f64);
+    // The chi-square's median, by Wilson and Hilferty.
+    let middle = d * (1.0 - 2.0 / (9.0 * d)).powi(3);
+    let inner = real.squared_lengths().filter(|&length| f64::from(length) < middle).count();
+    if inner as f64 + 2.0 * (inner as f64 + 1.0).sqrt() < 0.05 * real.len() as f64 {
+        return Some(Misfit::NoNulls(inner));
+    }
     let rows: Vec<&[f32]> = real.rows().filter(|row| dot(row, row) < limit).collect();
-    let (n, d) = (rows.len() as f64, real.dimension as f64);
+    let n = rows.len() as f64;
     if n < 10.0 + 2.0 * d {
         return None;
     }
@@ -40,9 +48,7 @@ pub(crate) fn misfit(real: &Points) -> Option<Misfit> {
     let narrow = least.sqrt() < 0.99 - chance;
     let widest: Vec<f32> = axes.column(0).iter().map(|&weight| weight as f32).collect();
     let along = median(rows.iter().map(|row| dot(row, &widest).abs())) / MEDIAN;
-    // The chi-square's median is by Wilson and Hilferty.
-    let length =
-        median(rows.iter().map(|row| dot(row, row))) / (d * (1.0 - 2.0 / (9.0 * d)).powi(3));
+    let length = median(rows.iter().map(|row| dot(row, row))) / middle;
     let overall = length.sqrt() > 1.0 + (0.2 + 4.0 / n.sqrt()) / d.powf(0.3);
     match narrow {
         true if along > 1.1 + chance => Some(Misfit::Shape(least)),

@@ -189,6 +189,13 @@ impl Bonus {
     /// Refuses rows that contradict the null, or says what is odd about them.
     fn screen(&self, real: &Points) -> Result<Option<String>, Error> {
         let warning = |misfit| match misfit {
+            Misfit::NoNulls(inner) if !self.allow_null_mismatch => {
+                Err(Error::NoNulls { inner, rows: real.len() })
+            }
+            Misfit::NoNulls(_) => {
+                Ok("Hardly any row looks like a null. If the null is wrong, FDR is not controlled."
+                    .into())
+            }
             Misfit::Shape(narrow) if !self.allow_null_mismatch => {
                 Err(Error::NullMismatch { narrow })
             }

@@ -93,6 +93,7 @@ fn rows_that_contradict_the_null_are_refused_or_flagged() {
     let white = normal_rows((2000, 2), 3, |_, _| 0.0);
     let correlated = white.dot(&array![[1.0, 0.6], [0.0, 0.8]]);
     assert_says(Bonus::new().run(correlated.view()), "give their covariance");
+    assert_says(Bonus::new().run((&white * 6.0).view()), "not z-scores");
     let warning = |x: Array2<f64>| {
         Bonus::new().allow_null_mismatch(true).run(x.view()).unwrap().warnings().join(" ")
     };
