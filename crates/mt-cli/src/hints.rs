@@ -9,6 +9,12 @@ pub fn for_error(error: &anyhow::Error) -> Option<&'static str> {
     if let Some(error) = error.downcast_ref::<mt_io::Error>() {
         return for_problem(&error.problem);
     }
+    if let Some(error) = error.downcast_ref() {
+        return crate::commands::star::hint(error);
+    }
+    if let Some(error) = error.downcast_ref() {
+        return crate::commands::bonus::hint(error);
+    }
     match (error.downcast_ref(), error.downcast_ref()) {
         (Some(adapt::Error::CutOff(_)), _) | (_, Some(pi0::Error::CutOff(_))) => Some(TOTAL),
         (Some(adapt::Error::RevealingCovariate { .. }), _) => Some(

@@ -2,9 +2,11 @@
 
 mod adapt;
 mod adjust;
+pub mod bonus;
 mod completions;
 mod diagnose;
 mod pi0;
+pub mod star;
 
 #[derive(Debug, clap::Subcommand)]
 pub enum Command {
@@ -16,6 +18,10 @@ pub enum Command {
     Pi0(pi0::Args),
     /// Check the p-values and the covariates before choosing a method
     Diagnose(diagnose::Args),
+    /// Control FDR where the discoveries must form a region, a box, a subtree or part of a DAG (STAR)
+    Star(star::Args),
+    /// Control FDR with several z-scores for each test (BONuS)
+    Bonus(bonus::Args),
     /// Print a script that completes commands and options in a shell
     Completions(completions::Args),
 }
@@ -27,6 +33,8 @@ impl Command {
             Self::Adjust(args) => adjust::run(&args),
             Self::Pi0(args) => pi0::run(&args),
             Self::Diagnose(args) => diagnose::run(&args),
+            Self::Star(args) => star::run(&args),
+            Self::Bonus(args) => bonus::run(&args),
             Self::Completions(args) => completions::run(&args),
         }
     }
