@@ -9,6 +9,7 @@ mod page;
 mod peers;
 mod python;
 mod results;
+mod star_bonus;
 
 use std::io::Write;
 use std::path::PathBuf;
@@ -37,6 +38,7 @@ const SECTIONS: &[Section] = &[
     Section { name: "learners", title: "Learners", run: learners::run },
     Section { name: "adjust", title: "BH and isotonic regression", run: adjust::classical },
     Section { name: "pi0", title: "Q-values and pi0", run: adjust::adaptive },
+    Section { name: "star-bonus", title: "STAR and BONuS", run: star_bonus::run },
     Section { name: "files", title: "File to file", run: command_line::adjust },
     Section { name: "python", title: "The Python package", run: python::run },
     Section { name: SCALE, title: "A hundred million rows", run: command_line::scale },
