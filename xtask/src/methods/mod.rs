@@ -81,18 +81,6 @@ impl Method {
         })
     }
 
-    /// A method that says which rows it rejects, from a sample, one level and a seed.
-    pub fn at_each_level(
-        name: impl Into<String>,
-        about: impl Into<String>,
-        reject: impl Fn(&Sample, f64, u64) -> Result<Vec<bool>> + Send + Sync + 'static,
-    ) -> Self {
-        Self::new(name, about, move |sample, levels, seed| {
-            let rejected = levels.iter().map(|&alpha| reject(sample, alpha, seed));
-            Ok(Answer { rejected: rejected.collect::<Result<_>>()?, pi0: None })
-        })
-    }
-
     /// Marks a default of the product, which `validate` holds to its level.
     pub fn guaranteed(self) -> Self {
         Self { guaranteed: true, ..self }

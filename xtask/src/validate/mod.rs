@@ -102,6 +102,8 @@ fn page(plan: &Plan, results: &Results) -> String {
         discrete = tables::defaults(results, &plan.discrete),
         dependent = tables::defaults(results, &plan.dependent),
         dependent_for_all = tables::fdr_and_power(results, &plan.dependent_for_all),
+        dependent_for_star = tables::listed(results, &plan.dependent_for_star),
+        limits = prose::limits_of_the_default(results),
         methods_under_dependence = prose::methods_under_dependence(results),
         masks = tables::fdr_and_power(results, &plan.masks),
         learners = tables::fdr_and_power(results, &plan.learners),

@@ -81,6 +81,8 @@ const DEPENDENT: &[&str] = &[
 const DEPENDENT_FOR_ALL: &[&str] =
     &["block-correlated:n=2000:sides=one:block=100", "block-correlated:n=2000:covariate=position"];
 
+const DEPENDENT_FOR_STAR: &[&str] = &["smooth-field", "smooth-field:share=0"];
+
 const FOR_MASKS: &[&str] =
     &["all-null", "very-sparse", "tiny", "dense", "inside-null", "fisher", "pile-at-one"];
 
@@ -118,6 +120,9 @@ pub const REFERENCES: &[Reference] = &[
         [Some(0.135), Some(0.206), Some(0.315)],
     ),
     ("hundred-covariates", "adapt-lasso-classic-mask", [Some(0.109), Some(0.172), Some(0.265)]),
+    ("region-centre", "star-convex-free", [None, Some(0.869), None]),
+    ("region-corner", "star-convex-free", [None, Some(0.858), None]),
+    ("region-ellipse", "star-convex-free", [None, Some(0.925), None]),
 ];
 
 /// The arms behind each part of the page.
@@ -134,6 +139,7 @@ pub struct Plan {
     pub extensions: Vec<Arm>,
     pub dependent: Vec<Arm>,
     pub dependent_for_all: Vec<Arm>,
+    pub dependent_for_star: Vec<Arm>,
 }
 
 type Methods = Vec<(&'static Method, usize)>;
@@ -175,6 +181,7 @@ impl Plan {
             pi0: arms(FOR_PI0, &plug_ins)?,
             dependent: arms(DEPENDENT, &defaults)?,
             dependent_for_all: arms(DEPENDENT_FOR_ALL, &everything.concat())?,
+            dependent_for_star: arms(DEPENDENT_FOR_STAR, &each(&["star-convex"], SLOW_REPS)?)?,
             ..Self::default()
         };
         for &(design, method, _) in REFERENCES {
@@ -224,6 +231,7 @@ impl Plan {
             &self.masks,
             &self.pi0,
             &self.dependent_for_all,
+            &self.dependent_for_star,
             &self.extensions,
             &self.learners,
             &self.z_values,

@@ -3,7 +3,7 @@
 use mt_sim::Regime;
 
 use super::plan::{LEVELS, Plan};
-use super::results::{Results, SHOWN, is_over, worst_excess};
+use super::results::{MAIN, Results, SHOWN, is_over, worst_excess};
 use crate::study::Cell;
 
 /// The power that the default should reach, as a share of BH's and of the oracle's.
@@ -153,6 +153,23 @@ pub fn default_under_dependence(results: &Results) -> String {
     ]
     .map(sentence)
     .concat()
+}
+
+/// Each dependent design on which the default AdaPT exceeds a level, worst first.
+pub fn limits_of_the_default(results: &Results) -> String {
+    let factor = |cell: &Cell| cell.summary(MAIN).fdr.value / LEVELS[MAIN];
+    let over = dependent(results).filter(|cell| cell.method.name == "adapt" && is_over(cell));
+    let mut over: Vec<&Cell> = over.collect();
+    if over.is_empty() {
+        return "It exceeds no level on any of them.\n".into();
+    }
+    over.sort_by(|a, b| factor(b).total_cmp(&factor(a)));
+    let bullets = over.iter().map(|cell| format!("- {:.2} on `{}`\n", factor(cell), cell.design));
+    format!(
+        "It exceeds a level on the designs below, so on data like these it does not control FDR. Its \
+         FDR at 0.1, as a multiple of 0.1, is:\n\n{}",
+        String::from_iter(bullets)
+    )
 }
 
 /// What dependence does to each method.

@@ -8,6 +8,9 @@ use crate::study::Cell;
 /// The positions in [`LEVELS`] of 0.05 and 0.1, which the tables show.
 pub const SHOWN: [usize; 2] = [1, 2];
 
+/// The position of 0.1, for places with room for one level.
+pub const MAIN: usize = SHOWN[1];
+
 pub struct Results<'a>(pub Vec<Cell<'a>>);
 
 impl<'a> Results<'a> {

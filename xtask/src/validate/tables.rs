@@ -1,12 +1,9 @@
 //! The tables of the validation page.
 
 use super::plan::{LEVELS, REFERENCES};
-use super::results::{Results, SHOWN, is_over_at};
+use super::results::{MAIN, Results, SHOWN, is_over_at};
 use crate::study::{Arm, Cell};
 use crate::table::{Table, decimals};
-
-/// The position of 0.1, for tables with room for one level.
-const MAIN: usize = SHOWN[1];
 
 /// The relative error allowed to a published figure, which is itself a mean over replicates.
 pub const AGREEMENT: f64 = 0.03;
