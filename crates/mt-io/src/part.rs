@@ -127,16 +127,18 @@ fn head(mut stream: Stream) -> Result<(Vec<u8>, bool), Problem> {
     let mut head = Vec::new();
     loop {
         let more = head.len().max(HEAD);
-        if stream.by_ref().take(more as u64).read_to_end(&mut head).map_err(Problem::reading)?
-            < more
-        {
+        let read =
+            stream.by_ref().take(more as u64).read_to_end(&mut head).map_err(Problem::reading)?;
+        let lines = head.split(|&byte| byte == b'\n' || byte == b'\r');
+        if lines.clone().any(|line| line.len() > MAX_LINE) {
+            return Err(Problem::LongLine);
+        } else if read < more {
             return Ok((head, true));
         }
-        let lines = head.split(|&byte| byte == b'\n' || byte == b'\r');
         let mut plain = lines.filter(|line| !line.is_empty() && !line.starts_with(b"#"));
         if plain.nth(ENOUGH_LINES).is_some() || head.len() > MAX_LINE {
             let lines = head.strip_suffix(b"\r").unwrap_or(&head);
-            head.truncate(memchr::memrchr2(b'\n', b'\r', lines).ok_or(Problem::LongLine)? + 1);
+            head.truncate(memchr::memrchr2(b'\n', b'\r', lines).map_or(0, |last| last + 1));
             return Ok((head, false));
         }
     }

@@ -236,8 +236,13 @@ impl<'a> Reading<'a> {
             >= if below > 0 { below.min(plain().count()) } else { plain().count() };
         let splits =
             regular && self.width > 1 && self.header().is_some_and(|header| header.width > 1);
-        let numbers: usize = self.rows().map(|line| line.numbers).sum();
-        let fields: usize = plain().map(|line| line.fields.len()).sum();
+
+        let data =
+            self.lines[self.above_data().len()..].iter().filter(|line| !line.record.is_comment());
+        let numbers: usize =
+            data.clone().filter(|line| self.is_row(line)).map(|line| line.numbers).sum();
+        let fields =
+            data.flat_map(|line| &line.fields).filter(|field| !cell::is_missing(field)).count();
         // Blanks also occur inside names and values, so any other separator that fits goes first.
         let rank = if self.separator == Separator::Blanks { 1 } else { 2 };
         (if splits { rank } else { 0 }, numbers as f64 / fields.max(1) as f64)

@@ -1,0 +1,8 @@
+//! Tests of the `fdr` binary, run as a user runs it.
+
+mod adapt;
+mod adjust;
+mod diagnose;
+mod outputs;
+mod pi0;
+mod support;
