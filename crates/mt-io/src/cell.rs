@@ -123,6 +123,7 @@ pub(crate) fn neg_log10(field: &[u8], decimal_comma: bool) -> Result<Option<Prob
 }
 
 /// Appends the shortest text that reads back as `value`, and NA for NaN.
+/// A whole number keeps its `.0`, or a reader that guesses types from the first rows would expect integers.
 #[inline]
 pub(crate) fn push_number(out: &mut Vec<u8>, value: f64) {
     let mut buffer = zmij::Buffer::new();
@@ -132,7 +133,7 @@ pub(crate) fn push_number(out: &mut Vec<u8>, value: f64) {
         f64::NEG_INFINITY => b"-Inf",
         _ => b"NA",
     };
-    out.extend_from_slice(text.strip_suffix(b".0").unwrap_or(text));
+    out.extend_from_slice(text);
 }
 
 /// The spelling that R, pandas, polars and spreadsheets all read as a truth value.

@@ -4,6 +4,7 @@ use std::fs::File;
 use std::io::{self, Cursor, Read};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
+use parquet::basic::Compression;
 use parquet::file::reader::{FileReader, SerializedFileReader};
 use parquet::record::Field;
 use parquet::record::reader::RowIter;
@@ -30,6 +31,11 @@ pub(crate) fn layout(source: &Source) -> Result<Layout, Problem> {
         return Err(Problem::too_many_rows());
     } else if bytes.max(8.0 * rows) > limit as f64 {
         return Err(Problem::Expansion(limit));
+    }
+    let mut chunks = metadata.row_groups().iter().flat_map(|group| group.columns());
+    if chunks.any(|chunk| matches!(chunk.compression(), Compression::BROTLI(_) | Compression::LZO))
+    {
+        return Err(Problem::Unsupported("Brotli or LZO compression (Snappy and zstd are fine)"));
     }
     let fields = metadata.file_metadata().schema().get_fields();
     if fields.is_empty() {

@@ -92,6 +92,9 @@ fn text(workbook: &mut Workbook, sheet: &str, limit: u64) -> Result<Vec<u8>, Pro
 
 fn push_cell(line: &mut Vec<u8>, value: &DataRef) {
     let text = match value {
+        DataRef::Float(number) if number.fract() == 0.0 && number.abs() < 1e15 => {
+            number.to_string()
+        }
         DataRef::Float(number) => return cell::push_number(line, *number),
         DataRef::String(text) | DataRef::DateTimeIso(text) | DataRef::DurationIso(text) => {
             return push_text(line, text);

@@ -14,8 +14,8 @@ use crate::summary::{Counts, Summary};
 
 #[derive(Debug, clap::Args)]
 #[command(after_help = "\
-A covariate must be unrelated to the p-value of a null: a mean count, an allele frequency or a sample
-size will do, a test statistic or a fold change will not. Choose it before you see the counts.
+A covariate must be unrelated to the p-value of a null: a mean count, an allele frequency or a
+sample size will do, a test statistic or a fold change will not. Choose it before you see the counts.
 
 Examples:
   fdr adapt deseq2.csv -o genes.csv --report genes.html

@@ -24,7 +24,7 @@ fn lines_are_kept_byte_for_byte_and_extended() {
         (b"x p\na 1 0.50\n", "o.txt", b"x p q\na 1 0.50 0.5\n"),
         (b"#ID\tP\nrs1\t1e-400\n", "o.tsv", b"#ID\tP\tq\nrs1\t1e-400\t1e-400\n"),
         (b"id;p\na;0,25\n;\n", "o.csv", b"id;p;q\na;0,25;0,25\n;;\n"),
-        (b"\xef\xbb\xbfp\n1\n", "o", b"\xef\xbb\xbfp\tq\n1\t1\n"),
+        (b"\xef\xbb\xbfp\n1\n", "o", b"\xef\xbb\xbfp\tq\n1\t1.0\n"),
         (b"id,p\na,0.5,\n", "o.csv", b"id,p,,q\na,0.5,,0.5\n"),
         (b"0.5\n0.25\n", "o.csv", b"V1,q\n0.5,0.5\n0.25,0.25\n"),
         (b"p,Q\n0.5,0.7\n", "o.csv", b"p,Q,q_2\n0.5,0.7,0.5\n"),
