@@ -6,6 +6,9 @@ use crate::limits::MAX_LEVELS;
 use crate::text::unquote;
 use crate::{Problem, cell};
 
+/// A column with text and up to this many different numbers is categorical, as one of chromosomes is.
+const FEW_NUMBERS: usize = 40;
+
 /// How p-values are written.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Scale {
@@ -50,6 +53,25 @@ impl Column {
     /// For a column of labels, each row's index in `levels`.
     pub fn codes(&self) -> impl ExactSizeIterator<Item = Option<usize>> {
         self.values.iter().map(|&code| (!code.is_nan()).then_some(code as usize))
+    }
+
+    /// The levels that are numbers, and the others.
+    fn split_levels(&self) -> (Vec<&String>, Vec<&String>) {
+        self.levels.iter().flatten().partition(|level| cell::is_number(level.as_bytes()))
+    }
+
+    /// Whether the labels are so largely numbers that any text among them is a mistake.
+    pub(crate) fn is_mostly_numbers(&self) -> bool {
+        let (numbers, texts) = self.split_levels();
+        numbers.len() > FEW_NUMBERS.max(texts.len())
+    }
+
+    pub(crate) fn mixture_note(&self) -> Option<String> {
+        let ((numbers, texts), name) = (self.split_levels(), &self.name);
+        let text = numbers.first().and(texts.first())?;
+        Some(format!(
+            "The column '{name}' holds text ('{text}') among its numbers, so it is read as categories."
+        ))
     }
 }
 

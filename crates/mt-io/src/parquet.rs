@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::{self, Cursor, Read};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use parquet::basic::Compression;
+use parquet::basic::{Compression, ConvertedType};
 use parquet::file::reader::{FileReader, SerializedFileReader};
 use parquet::record::Field;
 use parquet::record::reader::RowIter;
@@ -44,6 +44,10 @@ pub(crate) fn layout(source: &Source) -> Result<Layout, Problem> {
     Ok(Layout {
         separator: TAB,
         names: fields.iter().map(|field| field.name().into()).collect(),
+        numeric: fields
+            .iter()
+            .map(|field| field.get_basic_info().converted_type() != ConvertedType::UTF8)
+            .collect(),
         preamble: Vec::new(),
         header: Some(Vec::new()),
         header_is_aligned: false,

@@ -9,9 +9,6 @@ use crate::part::Part;
 use crate::text::Layout;
 use crate::{Column, Error, Kind, PColumn, Problem, Scale, Table, cell, names, rounding};
 
-/// A column with text and up to this many different numbers is categorical, as one of chromosomes is.
-const FEW_NUMBERS: usize = 40;
-
 /// What was read from a table.
 #[derive(Debug, Clone, Default)]
 pub struct Data {
@@ -55,42 +52,52 @@ impl Table {
     /// # Errors
     /// At the first invalid row or cell, if a file lacks a column, or past a [limit](crate::limits).
     pub fn read(&mut self, p: Option<PColumn>, columns: &[(usize, Kind)]) -> Result<Data, Error> {
-        let (mut columns, mut notes) = (columns.to_vec(), Vec::new());
+        // Where either kind will do, the first rows give a guess, which the others may overturn.
+        let guess = |&(index, kind): &(usize, Kind)| {
+            (
+                index,
+                if kind == Kind::Either && !self.starts_numeric(index) {
+                    Kind::Labels
+                } else {
+                    kind
+                },
+            )
+        };
+        let mut tried: Vec<_> = columns.iter().map(guess).collect();
+        let guessed = || (0..columns.len()).filter(|&j| columns[j].1 == Kind::Either);
         loop {
-            let (error, column) = match self.read_as_given(p, &columns) {
-                Ok(mut data) => {
-                    data.notes.extend(notes);
-                    self.rows = Some(data.rows);
-                    return Ok(data);
+            let (j, kind) = match self.read_as_given(p, &tried) {
+                Ok(mut data) => match guessed().find(|&j| data.columns[j].is_mostly_numbers()) {
+                    Some(j) => (j, Kind::Numbers),
+                    None => {
+                        data.notes.extend(guessed().filter_map(|j| data.columns[j].mixture_note()));
+                        self.rows = Some(data.rows);
+                        return Ok(data);
+                    }
+                },
+                Err((error, index)) => {
+                    let Some(j) = guessed().find(|&j| Some(columns[j].0) == index) else {
+                        return Err(error);
+                    };
+                    match (tried[j].1, &error.problem) {
+                        (Kind::Either, Problem::NotANumber(_)) => (j, Kind::Labels),
+                        (Kind::Labels, Problem::TooManyLevels)
+                            if self.starts_numeric(columns[j].0) =>
+                        {
+                            (j, Kind::Numbers)
+                        }
+                        _ => return Err(error),
+                    }
                 }
-                Err(failure) => failure,
             };
-            let text = columns
-                .iter_mut()
-                .find(|wanted| Some(**wanted) == column.map(|index| (index, Kind::Either)));
-            let (Some((index, kind)), Problem::NotANumber(label)) = (text, &error.problem) else {
-                return Err(error);
-            };
-            let levels = match self.read_as_given(None, &[(*index, Kind::Labels)]) {
-                Ok(mut data) => data.columns.remove(0).levels.unwrap_or_default(),
-                // Among so many labels, text that first shows far down is a stray.
-                Err((other, _))
-                    if matches!(other.problem, Problem::TooManyLevels)
-                        && error.place.line > Some(100) =>
-                {
-                    return Err(error);
-                }
-                Err((other, _)) => return Err(other),
-            };
-            let numbers = levels.iter().filter(|level| cell::is_number(level.as_bytes())).count();
-            if numbers > FEW_NUMBERS && 2 * numbers > levels.len() {
-                return Err(error);
-            } else if numbers > 0 {
-                let name = &self.names()[*index];
-                notes.push(format!("The column '{name}' holds text ('{label}') among its numbers, so it is read as categories."));
-            }
-            *kind = Kind::Labels;
+            tried[j].1 = kind;
         }
+    }
+
+    fn starts_numeric(&self, index: usize) -> bool {
+        let numeric =
+            |part: &Part| part.fields[index].is_some_and(|field| part.layout.numeric[field]);
+        self.parts.iter().any(numeric)
     }
 
     /// An error comes with the index of its column.

@@ -105,19 +105,17 @@ impl Args {
         }
         let settings = Adapt::new().learner(self.learner).mask(self.mask).seed(self.seed);
         let settings = settings.allow_revealing_covariates(self.allow_revealing_covariate);
-        let (x, mut rule) = (family.adapt_covariates(), self.learner.rule());
+        let x = family.adapt_covariates();
         if let (Learner::Gmm, Some(normal)) = (self.learner, &family.normal) {
             return normal.run(settings, &x);
         }
-        let mut session = settings.start(&family.p, &x)?;
-        while session.step(rule.as_mut()) {
+        settings.run_watching(&family.p, &x, |hidden| {
             progress.show(format!(
-                "fitting: {} of {} p-values are still masked",
-                session.view().hidden().len(),
+                "fitting: {hidden} of {} p-values are still masked",
                 family.p.tested()
             ));
-        }
-        Ok(session.finish(rule.as_mut()))
+            Ok(())
+        })
     }
 
     fn describe(&self, fit: &Fit, summary: &mut Summary) {

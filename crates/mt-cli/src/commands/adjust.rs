@@ -96,7 +96,7 @@ pub fn run(args: &Args) -> Result<()> {
         Added::flags(format!("{name}_rejected"), |row| q.get(row).map(|q| q.value() <= alpha)),
     ];
     added.extend(lfdr.as_deref().map(|values| Added::numbers("lfdr", values)));
-    run.write_study(&mut family, |study| study.adjust(method, &adjustment))?;
+    run.write_study(&mut family, |study| study.total(total).adjust(method, &adjustment))?;
     let mut table = family.into_table();
     run.write_table(&mut table, &added)?;
     run.finish()

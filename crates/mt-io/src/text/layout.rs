@@ -7,6 +7,8 @@ pub(crate) struct Layout {
     pub separator: Separator,
     /// One for each field of a row. A table without a header has the names 1, 2, and so on.
     pub names: Vec<String>,
+    /// Whether each column starts out mostly as numbers, or with no value at all.
+    pub numeric: Vec<bool>,
     /// Titles and comments above the header.
     pub preamble: Vec<u8>,
     /// The header as written, without its line end.

@@ -264,6 +264,7 @@ impl<'a> Reading<'a> {
                 Some(fields) => fields.into_iter().map(shown).collect(),
                 None => (1..=self.width).map(|j| j.to_string()).collect(),
             },
+            numeric: self.numeric.iter().map(|&numeric| numeric || self.data.is_none()).collect(),
             preamble: head[..top.above.0].to_vec(),
             header: header.map(|header| header.record.text.to_vec()),
             header_is_aligned: header.is_some_and(|header| {

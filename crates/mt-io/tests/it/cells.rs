@@ -118,4 +118,9 @@ fn stray_text_among_many_numbers_is_an_error() {
         folder.table(format!("x,p\n{}about 7,0.5\n", lines(60, |i| format!("{i},0.5"))));
     let error = table.read(None, &[(0, Kind::Either)]).unwrap_err();
     assert!(error.to_string().contains("line 62, column 'x': 'about 7' is not a number"));
+    // With more numbers than a column may have levels.
+    let mut table =
+        folder.table(format!("x,p\nabout 7,0.5\n{}", lines(70_000, |i| format!("{i},0.5"))));
+    let error = table.read(None, &[(0, Kind::Either)]).unwrap_err();
+    assert!(error.to_string().contains("line 2, column 'x': 'about 7' is not a number"));
 }
