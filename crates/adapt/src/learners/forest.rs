@@ -1,4 +1,5 @@
 use ndarray::{Array1, ArrayView2, Axis};
+use rayon::prelude::*;
 use smartcore::ensemble::random_forest_regressor::{
     RandomForestRegressor, RandomForestRegressorParameters,
 };
@@ -82,6 +83,8 @@ pub struct FittedForest(RandomForestRegressor<f64, f64, DenseMatrix<f64>, Vec<f6
 
 impl FittedForest {
     pub(crate) fn means(&self, x: ArrayView2<f64>) -> Array1<f64> {
-        self.0.predict(&dense(x)).expect("the forest has been fitted").into()
+        let blocks: Vec<_> = x.axis_chunks_iter(Axis(0), 1024).collect();
+        let means = |x| self.0.predict(&dense(x)).expect("the forest has been fitted");
+        blocks.into_par_iter().flat_map_iter(means).collect::<Vec<f64>>().into()
     }
 }

@@ -1,17 +1,19 @@
 //! Dense solves, by linfa-linalg or LAPACK, and the two vector kernels of the inner loops.
 
-#[cfg(not(feature = "lapack"))]
-use linfa_linalg::cholesky::{InverseCInplace, SolveCInplace};
 use multiversion::multiversion;
 use ndarray::{Array1, Array2};
-#[cfg(feature = "lapack")]
-use ndarray_linalg::{InverseC, SolveC};
 
 use super::Error;
 
 fn broke(error: impl std::fmt::Display) -> Error {
     Error::Numerical(error.to_string())
 }
+
+/// The Cholesky factor of a positive semi-definite matrix.
+pub(super) struct Cholesky(
+    #[cfg(feature = "lapack")] ndarray_linalg::CholeskyFactorized<ndarray::OwnedRepr<f64>>,
+    #[cfg(not(feature = "lapack"))] Array2<f64>,
+);
 
 /// Raises the diagonal of a positive semi-definite matrix just enough to factor it. A Newton
 /// iteration keeps its fixed point, and aliased columns share their coefficient.
@@ -20,25 +22,50 @@ fn damped(mut a: Array2<f64>) -> Array2<f64> {
     a
 }
 
-/// Solves `a x = b` for a positive semi-definite `a`.
-pub(super) fn solve(a: Array2<f64>, b: Array1<f64>) -> Result<Array1<f64>, Error> {
-    #[cfg(feature = "lapack")]
-    let x = damped(a).solvec_into(b);
-    #[cfg(not(feature = "lapack"))]
-    let x = {
-        let column = ndarray::Axis(1);
-        damped(a).solvec_into(b.insert_axis(column)).map(|x| x.remove_axis(column))
-    };
-    x.map_err(broke)
+#[cfg(feature = "lapack")]
+impl Cholesky {
+    pub fn new(a: Array2<f64>) -> Result<Self, Error> {
+        use ndarray_linalg::{FactorizeCInto, UPLO};
+        damped(a).factorizec_into(UPLO::Lower).map(Self).map_err(broke)
+    }
+
+    pub fn solve(&self, b: Array1<f64>) -> Result<Array1<f64>, Error> {
+        ndarray_linalg::SolveC::solvec_into(&self.0, b).map_err(broke)
+    }
+
+    pub fn inverse(self) -> Result<Array2<f64>, Error> {
+        ndarray_linalg::InverseCInto::invc_into(self.0).map_err(broke)
+    }
 }
 
-/// The inverse of a positive definite matrix.
-pub(super) fn inverse(a: Array2<f64>) -> Result<Array2<f64>, Error> {
-    #[cfg(feature = "lapack")]
-    let inverse = damped(a).invc();
-    #[cfg(not(feature = "lapack"))]
-    let inverse = damped(a).invc_inplace();
-    inverse.map_err(broke)
+#[cfg(not(feature = "lapack"))]
+impl Cholesky {
+    pub fn new(a: Array2<f64>) -> Result<Self, Error> {
+        linfa_linalg::cholesky::CholeskyInplace::cholesky_into(damped(a)).map(Self).map_err(broke)
+    }
+
+    pub fn solve(&self, b: Array1<f64>) -> Result<Array1<f64>, Error> {
+        use linfa_linalg::triangular::{SolveTriangularInplace, UPLO};
+        let column = ndarray::Axis(1);
+        let half = self.0.solve_triangular_into(b.insert_axis(column), UPLO::Lower);
+        let x = half.and_then(|half| self.0.t().solve_triangular_into(half, UPLO::Upper));
+        Ok(x.map_err(broke)?.remove_axis(column))
+    }
+
+    /// By inverting the factor, which takes a third of the work of solving for the identity.
+    pub fn inverse(self) -> Result<Array2<f64>, Error> {
+        let size = self.0.nrows();
+        let mut inverse = vec![0.0; size * size];
+        for (i, factor) in self.0.rows().into_iter().enumerate() {
+            let (done, row) = inverse.split_at_mut(i * size);
+            row[i] = factor[i].recip();
+            for (k, earlier) in done.chunks(size).enumerate() {
+                add_scaled(row, -factor[k] / factor[i], &earlier[..=k]);
+            }
+        }
+        let inverse = Array2::from_shape_vec((size, size), inverse).map_err(broke)?;
+        Ok(inverse.t().dot(&inverse))
+    }
 }
 
 /// The inner product, summed in the same order on every processor.

@@ -1,3 +1,8 @@
+use multiversion::multiversion;
+
+use super::elementary::{exp, ln_1p};
+use super::linalg::dot;
+
 /// A negative log-likelihood in the linear predictor `eta`, with its link.
 ///
 /// Every loss is linear in the target, so rows with equal features may be merged into one row with
@@ -6,7 +11,7 @@
 /// ```
 /// use adapt::learners::Loss;
 ///
-/// assert_eq!(Loss::Logistic.value(1.0, 0.0), 2f64.ln());
+/// assert!((Loss::Logistic.value(1.0, 0.0) - 2f64.ln()).abs() < 1e-15);
 /// assert_eq!(Loss::Logistic.derivatives(1.0, 0.0), (-0.5, 0.25));
 /// ```
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -46,17 +51,17 @@ impl Loss {
         match self {
             Self::Squared => (0.5 * (eta - y) * (eta - y), eta - y, 1.0),
             Self::Logistic => {
-                let odds = (-eta.abs()).exp();
+                let odds = exp(-eta.abs());
                 let likelier = 1.0 / (1.0 + odds);
                 let mean = if eta >= 0.0 { likelier } else { odds * likelier };
-                (eta.max(0.0) - likelier.ln() - y * eta, mean - y, odds * likelier * likelier)
+                (eta.max(0.0) + ln_1p(odds) - y * eta, mean - y, odds * likelier * likelier)
             }
             Self::Poisson => {
-                let mean = eta.exp();
+                let mean = exp(eta);
                 (mean - y * eta, mean - y, mean)
             }
             Self::Gamma => {
-                let ratio = y * (-eta).exp();
+                let ratio = y * exp(-eta);
                 (ratio + eta, 1.0 - ratio, ratio)
             }
             Self::GammaInverse => {
@@ -132,16 +137,66 @@ pub(super) struct Expansion {
 
 impl Expansion {
     pub fn update(&mut self, loss: Loss, y: &[f64], weights: &[f64], eta: &[f64]) {
+        const BLOCK: usize = 512;
         self.gradient.resize(y.len(), 0.0);
         self.hessian.resize(y.len(), 0.0);
-        let mut total = 0.0;
-        let rows = y.iter().zip(weights).zip(eta);
-        for (((&y, &w), &eta), (g, h)) in rows.zip(self.gradient.iter_mut().zip(&mut self.hessian))
-        {
-            let (value, gradient, hessian) = loss.evaluate(y, eta);
-            total += w * value;
-            (*g, *h) = (w * gradient, w * hessian);
+        self.value = 0.0;
+        let blocks = self.gradient.chunks_mut(BLOCK).zip(self.hessian.chunks_mut(BLOCK));
+        for (at, (gradient, hessian)) in (0..).step_by(BLOCK).zip(blocks) {
+            let (values, weights) = (&mut [0.0; BLOCK][..gradient.len()], &weights[at..]);
+            expand(loss, [&y[at..], weights, &eta[at..]], values, gradient, hessian);
+            self.value += dot(values, &weights[..values.len()]);
         }
-        self.value = total;
     }
+}
+
+/// Calls `body` with the loss as a constant, so that each loss gets a loop of its own.
+#[inline(always)]
+fn specialised(loss: Loss, mut body: impl FnMut(Loss)) {
+    match loss {
+        Loss::Squared => body(Loss::Squared),
+        Loss::Logistic => body(Loss::Logistic),
+        Loss::Poisson => body(Loss::Poisson),
+        Loss::Gamma => body(Loss::Gamma),
+        Loss::GammaInverse => body(Loss::GammaInverse),
+    }
+}
+
+/// Writes each row's loss and its weighted derivatives.
+#[multiversion(targets("x86_64+avx2"))]
+fn expand(
+    loss: Loss,
+    rows: [&[f64]; 3],
+    values: &mut [f64],
+    gradient: &mut [f64],
+    hessian: &mut [f64],
+) {
+    let [y, weights, eta] = rows;
+    specialised(
+        loss,
+        #[inline(always)]
+        |loss| {
+            let out = values.iter_mut().zip(&mut *gradient).zip(&mut *hessian);
+            for (((&y, w), &eta), ((value, g), h)) in y.iter().zip(weights).zip(eta).zip(out) {
+                let row = loss.evaluate(y, eta);
+                (*value, *g, *h) = (row.0, w * row.1, w * row.2);
+            }
+        },
+    );
+}
+
+/// Writes each row's weighted gradient and Hessian side by side.
+#[multiversion(targets("x86_64+avx2"))]
+pub(super) fn differentiate(loss: Loss, rows: [&[f64]; 3], pairs: &mut [[f64; 2]]) {
+    let [y, weights, eta] = rows;
+    specialised(
+        loss,
+        #[inline(always)]
+        |loss| {
+            for (((&y, w), &eta), pair) in y.iter().zip(weights).zip(eta).zip(&mut *pairs) {
+                let row = loss.evaluate(y, eta);
+                *pair = [w * row.1, w * row.2];
+            }
+        },
+    );
 }

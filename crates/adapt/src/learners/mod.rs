@@ -80,6 +80,7 @@ macro_rules! linfa_predict {
 mod boost;
 pub(crate) mod data;
 mod elastic_net;
+mod elementary;
 mod error;
 #[cfg(feature = "forest")]
 mod forest;

@@ -3,8 +3,9 @@
 use ndarray::{Array1, Array2};
 
 use super::data::Data;
+use super::linalg::Cholesky;
 use super::loss::Expansion;
-use super::{Error, Loss, linalg};
+use super::{Error, Loss};
 
 /// Why an iterative fit stopped.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -36,6 +37,8 @@ pub(super) struct Newton<'a, 'x, D> {
     expansion: Expansion,
     pub beta: Array1<f64>,
     pub eta: Vec<f64>,
+    /// The Hessian of the loss alone, before the last step.
+    pub hessian: Array2<f64>,
 }
 
 impl<'a, 'x, D: Design> Newton<'a, 'x, D> {
@@ -55,6 +58,7 @@ impl<'a, 'x, D: Design> Newton<'a, 'x, D> {
             expansion: Expansion::default(),
             beta: Array1::zeros(width),
             eta: vec![0.0; data.y.len()],
+            hessian: Array2::zeros((0, 0)),
         };
         if !beta.is_some_and(|beta| state.move_to(beta).is_finite()) {
             let mut constant = Array1::zeros(width);
@@ -73,12 +77,13 @@ impl<'a, 'x, D: Design> Newton<'a, 'x, D> {
 
     /// Takes one step, halved until the objective falls. Returns whether the fit has converged,
     /// and the penalised Hessian before the step.
-    pub fn step(&mut self, penalty: &Array2<f64>) -> Result<(bool, Array2<f64>), Error> {
-        let (gradient, hessian) = self.design.project(&self.expansion);
+    pub fn step(&mut self, penalty: &Array2<f64>) -> Result<(bool, Cholesky), Error> {
+        let gradient;
+        (gradient, self.hessian) = self.design.project(&self.expansion);
         let pull = penalty.dot(&self.beta);
         let before = self.expansion.value + 0.5 * pull.dot(&self.beta);
-        let (gradient, hessian) = (gradient + pull, hessian + penalty);
-        let mut step = linalg::solve(hessian.clone(), gradient.clone())?;
+        let (gradient, hessian) = (gradient + pull, Cholesky::new(&self.hessian + penalty)?);
+        let mut step = hessian.solve(gradient.clone())?;
         let decrement = step.dot(&gradient);
         if !decrement.is_finite() {
             return Err(Error::Numerical("the Newton step overflowed".into()));

@@ -1,5 +1,7 @@
 //! Features as one byte each.
 
+use std::hint::select_unpredictable;
+
 use ndarray::{ArrayView1, ArrayView2, Axis};
 use rayon::prelude::*;
 
@@ -11,6 +13,8 @@ pub(super) const MISSING: u8 = 255;
 
 /// Quantiles come from an evenly spaced sample of at most this many rows.
 const SAMPLE: usize = 100_000;
+/// Values coded together.
+const LANES: usize = 8;
 
 #[derive(Debug, Clone)]
 pub(super) enum Binning {
@@ -64,25 +68,46 @@ impl Binning {
         }
     }
 
+    /// The codes of a few values. Their searches go in step, which hides the latency of each look-up.
     #[inline]
-    fn code(&self, x: f64) -> u8 {
-        match self {
-            Self::Numeric(edges) if !x.is_nan() => edges.partition_point(|&edge| edge < x) as u8,
-            Self::Categorical(levels) if (0.0..*levels as f64).contains(&x) => x as u8,
-            _ => MISSING,
+    fn codes(&self, values: [f64; LANES]) -> [u8; LANES] {
+        let edges = match self {
+            Self::Numeric(edges) => edges,
+            Self::Categorical(levels) => {
+                return values
+                    .map(|x| if (0.0..*levels as f64).contains(&x) { x as u8 } else { MISSING });
+            }
+        };
+        let (mut below, mut span) = ([0; LANES], edges.len() + 1);
+        while span > 1 {
+            let half = span / 2;
+            for (below, &x) in below.iter_mut().zip(&values) {
+                *below = select_unpredictable(edges[*below + half - 1] < x, *below + half, *below);
+            }
+            span -= half;
         }
+        std::array::from_fn(|i| if values[i].is_nan() { MISSING } else { below[i] as u8 })
     }
 }
 
-/// The codes of `x`, row by row.
-pub(super) fn encode(binnings: &[Binning], x: ArrayView2<f64>) -> Vec<u8> {
+/// The codes of `x`, row by row. Columns that are not `wanted` are left at 0.
+pub(super) fn encode(
+    binnings: &[Binning],
+    x: ArrayView2<f64>,
+    wanted: impl Fn(usize) -> bool + Sync,
+) -> Vec<u8> {
     assert_eq!(x.ncols(), binnings.len(), "the model was fitted to another number of columns");
     let mut codes = vec![0; x.len()];
-    let blocks: Vec<_> = x.axis_chunks_iter(Axis(0), 4096).collect();
-    codes.par_chunks_mut(4096 * binnings.len()).zip(blocks).for_each(|(codes, x)| {
-        for (j, binning) in binnings.iter().enumerate() {
-            let slots = codes[j..].iter_mut().step_by(binnings.len());
-            slots.zip(x.column(j)).for_each(|(code, &x)| *code = binning.code(x));
+    let (width, block) = (binnings.len(), (1 << 14) / binnings.len() / LANES * LANES + LANES);
+    let blocks: Vec<_> = x.axis_chunks_iter(Axis(0), block).collect();
+    codes.par_chunks_mut(block * width).zip(blocks).for_each(|(codes, x)| {
+        for (j, binning) in binnings.iter().enumerate().filter(|&(j, _)| wanted(j)) {
+            let column = x.column(j);
+            for (at, codes) in (0..).step_by(LANES).zip(codes.chunks_mut(LANES * width)) {
+                let values = std::array::from_fn(|i| column[(at + i).min(column.len() - 1)]);
+                let rows = codes.chunks_exact_mut(width).zip(binning.codes(values));
+                rows.for_each(|(row, code)| row[j] = code);
+            }
         }
     });
     codes

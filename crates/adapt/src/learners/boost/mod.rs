@@ -7,6 +7,7 @@ use rayon::prelude::*;
 use self::binning::{Binning, encode};
 use self::tree::{CHUNK, Grower, Pair, Tree};
 use super::data::Data;
+use super::loss::differentiate;
 use super::{Error, Loss};
 
 /// Gradient-boosted trees on binned features, with Newton leaf values.
@@ -144,16 +145,14 @@ impl Boost {
                 gains: vec![0.0; data.x.ncols()],
             },
         };
-        let codes = encode(&model.binnings, data.x.view());
+        let codes = encode(&model.binnings, data.x.view(), |_| true);
         let mut eta = model.eta(&codes);
         let mut grower = Grower::new(self, &model.binnings, &codes);
         let mut pairs = vec![[0.0; 2]; eta.len()];
         for _ in 0..self.trees {
             pairs.par_chunks_mut(CHUNK).enumerate().for_each(|(chunk, pairs)| {
-                for (pair, row) in pairs.iter_mut().zip(chunk * CHUNK..) {
-                    let (gradient, hessian) = self.loss.derivatives(data.y[row], eta[row]);
-                    *pair = [data.weights[row] * gradient, data.weights[row] * hessian];
-                }
+                let rows = [&data.y, &data.weights, &eta].map(|values| &values[chunk * CHUNK..]);
+                differentiate(self.loss, rows, pairs);
             });
             let tree = grower.grow(&pairs, &mut eta, &mut model.gains);
             if let Some(value) = tree.constant() {
@@ -201,6 +200,7 @@ impl FittedBoost {
     }
 
     pub(crate) fn means(&self, x: ArrayView2<f64>) -> Array1<f64> {
-        self.eta(&encode(&self.binnings, x)).into_iter().map(|eta| self.loss.mean(eta)).collect()
+        let codes = encode(&self.binnings, x, |column| self.gains[column] > 0.0);
+        self.eta(&codes).into_iter().map(|eta| self.loss.mean(eta)).collect()
     }
 }

@@ -1,5 +1,7 @@
 //! The terms of a GAM: their basis functions and penalties.
 
+use linfa_linalg::eigh::EigValsh;
+use multiversion::multiversion;
 use ndarray::linalg::kron;
 use ndarray::{Array1, Array2, ArrayView1, ArrayView2, s};
 
@@ -42,13 +44,9 @@ impl Term {
         }
     }
 
-    /// The most basis functions that are not zero in one row.
-    fn support(&self) -> usize {
-        match self {
-            Self::Smooth { .. } => 4,
-            Self::Tensor { .. } => 16,
-            Self::Factor { .. } => 1,
-        }
+    /// The runs of basis functions that cover one row.
+    fn runs(&self) -> usize {
+        if let Self::Tensor { .. } = self { 4 } else { 1 }
     }
 }
 
@@ -98,14 +96,20 @@ pub(super) struct Basis {
     pub range: std::ops::Range<usize>,
     /// The roughness penalties, then a ridge, which can shrink the whole term away.
     pub penalties: Vec<Array2<f64>>,
+    /// The eigenvalues of each penalty, for the eigenvectors that they all share.
+    pub spectra: Array2<f64>,
 }
 
 impl Basis {
     pub fn new(term: Term, data: &Data, offset: usize) -> Result<Self, Error> {
-        let (splines, roughness, width) = match term {
+        let (splines, margin, width) = match term {
             Term::Factor { column } => {
                 data.check_levels(column)?;
-                (vec![], vec![], data.x.column(column).fold(0.0, |top, x| x.max(top)) as usize + 1)
+                (
+                    vec![],
+                    Array2::zeros((0, 0)),
+                    data.x.column(column).fold(0.0, |top, x| x.max(top)) as usize + 1,
+                )
             }
             Term::Smooth { size, .. } | Term::Tensor { size, .. } => {
                 let width = size.saturating_pow(term.columns().len() as u32);
@@ -116,11 +120,24 @@ impl Basis {
                     data.check_column(column, |x| !x.is_infinite(), "finite numbers or NaN")?;
                     splines.push(Spline::new(data.x.column(column), size));
                 }
-                let (d, one) = (second_differences(size), Array2::eye(size));
-                let both = || vec![kron(&d, &one), kron(&one, &d)];
-                let roughness = if splines.len() == 2 { both() } else { vec![d] };
-                (splines, roughness, width)
+                (splines, second_differences(size), width)
             }
+        };
+        let (size, one) = (margin.nrows(), Array2::eye(margin.nrows()));
+        let values = margin.eigvalsh().map_err(|error| Error::Numerical(error.to_string()))?;
+        // Lines have no roughness, and rounding must not give them any.
+        let value = |at: usize| if values[at] > 1e-13 { values[at] } else { 0.0 };
+        let spectra =
+            Array2::from_shape_fn((splines.len() + 1, width + 1), |(penalty, at)| match penalty {
+                _ if penalty == splines.len() => 1.0,
+                _ if at == width => 0.0,
+                0 => value(at % size),
+                _ => value(at / size),
+            });
+        let roughness = match splines.len() {
+            0 => vec![],
+            1 => vec![margin],
+            _ => vec![kron(&margin, &one), kron(&one, &margin)],
         };
         let padded = roughness.iter().map(|penalty| {
             let mut padded = Array2::zeros((width + 1, width + 1));
@@ -128,91 +145,116 @@ impl Basis {
             padded
         });
         let penalties = padded.chain([Array2::eye(width + 1)]).collect();
-        Ok(Self { term, splines, range: offset..offset + width + 1, penalties })
+        Ok(Self { term, splines, range: offset..offset + width + 1, penalties, spectra })
     }
 
-    /// Writes the basis functions that cover one row, in increasing order of coefficient.
+    /// Adds the basis functions that cover one row, in increasing order of coefficient.
     #[inline]
-    fn evaluate(&self, x: &ArrayView1<f64>, index: &mut [u32], value: &mut [f64]) {
+    fn evaluate(&self, x: &ArrayView1<f64>, runs: &mut Vec<Run>) {
         let (offset, missing) = (self.range.start, self.range.end - 1);
-        let mut put = |slot: usize, at: usize, v: f64| (index[slot], value[slot]) = (at as u32, v);
-        if self.term.columns().iter().any(|&column| x[column].is_nan()) {
-            put(0, missing, 1.0);
-            return (1..self.term.support()).for_each(|slot| put(slot, missing, 0.0));
-        }
+        let single = |at, value| (at, [value, 0.0, 0.0, 0.0]);
         match self.term {
-            Term::Factor { column } => {
+            Term::Factor { column } if !x[column].is_nan() => {
                 let at = offset.saturating_add(x[column] as usize);
-                put(0, at.min(missing), f64::from(at < missing && x[column] >= 0.0));
+                runs.push(single(at.min(missing), f64::from(at < missing && x[column] >= 0.0)));
             }
-            Term::Smooth { column, .. } => {
+            Term::Smooth { column, .. } if !x[column].is_nan() => {
                 let (first, values) = self.splines[0].at(x[column]);
-                (0..4).for_each(|i| put(i, offset + first + i, values[i]));
+                runs.push((offset + first, values));
             }
-            Term::Tensor { columns, size } => {
-                let (a, down) = self.splines[0].at(x[columns[0]]);
-                let (b, across) = self.splines[1].at(x[columns[1]]);
-                for (i, j) in (0..16).map(|slot| (slot / 4, slot % 4)) {
-                    put(4 * i + j, offset + (a + i) * size + b + j, down[i] * across[j]);
-                }
+            Term::Tensor { columns: [j, k], size } if !x[j].is_nan() && !x[k].is_nan() => {
+                let ((a, down), (b, across)) = (self.splines[0].at(x[j]), self.splines[1].at(x[k]));
+                runs.extend(
+                    (0..4).map(|i| (offset + (a + i) * size + b, across.map(|v| down[i] * v))),
+                );
             }
+            _ => runs.extend((0..self.term.runs()).map(|i| single(missing, f64::from(i == 0)))),
         }
     }
 }
 
-/// A sparse model matrix with the same number of entries in every row.
+/// Four neighbouring entries of a row, and the column of the first.
+type Run = (usize, [f64; 4]);
+
+/// A sparse model matrix with the same number of runs in every row, besides the constant column.
 pub(super) struct Rows {
     width: usize,
     stride: usize,
-    index: Vec<u32>,
-    value: Vec<f64>,
+    runs: Vec<Run>,
 }
 
 impl Rows {
     pub fn new(bases: &[Basis], x: ArrayView2<f64>) -> Self {
-        let stride = 1 + bases.iter().map(|basis| basis.term.support()).sum::<usize>();
-        let (mut index, mut value) = (vec![0; stride * x.nrows()], vec![1.0; stride * x.nrows()]);
-        let slots = index.chunks_mut(stride).zip(value.chunks_mut(stride));
-        for (x, (index, value)) in x.rows().into_iter().zip(slots) {
-            let mut from = 1;
-            for basis in bases {
-                basis.evaluate(&x, &mut index[from..], &mut value[from..]);
-                from += basis.term.support();
-            }
+        let stride = bases.iter().map(|basis| basis.term.runs()).sum::<usize>();
+        let mut runs = Vec::with_capacity(stride * x.nrows());
+        for x in x.rows() {
+            bases.iter().for_each(|basis| basis.evaluate(&x, &mut runs));
         }
-        Self { width: bases.last().map_or(1, |basis| basis.range.end), stride, index, value }
+        Self { width: bases.last().map_or(1, |basis| basis.range.end), stride, runs }
     }
 
     pub fn width(&self) -> usize {
         self.width
     }
 
-    fn rows(&self) -> impl Iterator<Item = (&[u32], &[f64])> {
-        self.index.chunks_exact(self.stride).zip(self.value.chunks_exact(self.stride))
+    fn row(&self, row: usize) -> &[Run] {
+        &self.runs[row * self.stride..][..self.stride]
     }
+}
+
+/// A run may reach this far past the last column, with zeros.
+const OVERHANG: usize = 3;
+
+#[inline(always)]
+fn add_run(sums: &mut [f64], scale: f64, (at, values): &Run) {
+    let sums: &mut [f64; 4] =
+        sums[*at..].first_chunk_mut().expect("there is room for the overhang");
+    let before = *sums;
+    *sums = std::array::from_fn(|i| before[i] + scale * values[i]);
+}
+
+/// The gradient, and the Hessian's first row and lower triangle, each row with its overhang.
+#[multiversion(targets("x86_64+avx2"))]
+fn accumulate(design: &Rows, expansion: &Expansion) -> [Vec<f64>; 3] {
+    let padded = design.width + OVERHANG;
+    let [mut gradient, mut first, mut lower] =
+        [padded, padded, padded * padded].map(|size| vec![0.0; size]);
+    for (row, (&g, &h)) in expansion.gradient.iter().zip(&expansion.hessian).enumerate() {
+        let runs = design.row(row);
+        for (slot, run) in runs.iter().enumerate() {
+            add_run(&mut gradient, g, run);
+            add_run(&mut first, h, run);
+            for (i, value) in run.1.iter().enumerate() {
+                let sums = &mut lower[(run.0 + i) * padded..];
+                for other in &runs[..=slot] {
+                    add_run(sums, h * value, other);
+                }
+            }
+        }
+    }
+    (gradient[0], first[0]) = (expansion.gradient.iter().sum(), expansion.hessian.iter().sum());
+    [gradient, first, lower]
 }
 
 impl Design for Rows {
     fn apply(&self, beta: &[f64], eta: &mut [f64]) {
-        for ((index, value), eta) in self.rows().zip(eta) {
-            *eta = index.iter().zip(value).map(|(&j, v)| beta[j as usize] * v).sum();
+        let beta = [beta, &[0.0; OVERHANG]].concat();
+        let term = |(at, v): &Run| {
+            let b = &beta[*at..][..4];
+            (b[0] * v[0] + b[2] * v[2]) + (b[1] * v[1] + b[3] * v[3])
+        };
+        for (row, eta) in eta.iter_mut().enumerate() {
+            *eta = beta[0] + self.row(row).iter().map(term).sum::<f64>();
         }
     }
 
     fn project(&self, expansion: &Expansion) -> (Array1<f64>, Array2<f64>) {
-        let width = self.width;
-        let (mut gradient, mut lower) = (vec![0.0; width], vec![0.0; width * width]);
-        let derivatives = expansion.gradient.iter().zip(&expansion.hessian);
-        for ((index, value), (g, h)) in self.rows().zip(derivatives) {
-            for (slot, (&j, v)) in index.iter().zip(value).enumerate() {
-                gradient[j as usize] += g * v;
-                let (row, scale) = (&mut lower[j as usize * width..][..width], h * v);
-                for (&k, u) in index[..=slot].iter().zip(value) {
-                    row[k as usize] += scale * u;
-                }
-            }
-        }
-        let entry = |(j, k): (usize, usize)| lower[j.max(k) * width + j.min(k)];
+        let ([mut gradient, first, lower], width) = (accumulate(self, expansion), self.width);
+        gradient.truncate(width);
+        let entry = |(j, k): (usize, usize)| match (j.max(k), j.min(k)) {
+            (j, 0) => first[j],
+            (j, k) => lower[j * (width + OVERHANG) + k],
+        };
         (gradient.into(), Array2::from_shape_fn((width, width), entry))
     }
 }

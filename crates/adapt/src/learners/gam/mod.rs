@@ -5,8 +5,9 @@ use ndarray::{Array1, Array2, ArrayView2, s};
 pub use self::basis::Term;
 use self::basis::{Basis, Rows};
 use super::data::Data;
+use super::linalg::Cholesky;
 use super::newton::{Design, Newton};
-use super::{Error, Loss, Stop, linalg};
+use super::{Error, Loss, Stop};
 
 /// A generalised additive model of penalised splines, tensor smooths and factors.
 ///
@@ -31,13 +32,21 @@ pub struct Gam {
     terms: Option<Vec<Term>>,
     penalties: Option<Vec<f64>>,
     dispersion: Option<f64>,
+    observed: Option<f64>,
     max_iterations: usize,
 }
 
 impl Gam {
     /// A model with a smooth of ten B-splines for each column, and automatic smoothness.
     pub fn new(loss: Loss) -> Self {
-        Self { loss, terms: None, penalties: None, dispersion: None, max_iterations: 200 }
+        Self {
+            loss,
+            terms: None,
+            penalties: None,
+            dispersion: None,
+            observed: None,
+            max_iterations: 200,
+        }
     }
 
     /// Replaces the terms.
@@ -54,6 +63,12 @@ impl Gam {
     /// and Poisson losses, and Pearson's estimate for the others.
     pub fn dispersion(self, dispersion: f64) -> Self {
         Self { dispersion: Some(dispersion), ..self }
+    }
+
+    /// For an M-step: sets the share of the rows' information that was observed and not imputed,
+    /// which is all that automatic smoothness may count on. The penalties then move once in a step.
+    pub(crate) fn observed(self, observed: f64) -> Self {
+        Self { observed: Some(observed), ..self }
     }
 
     /// Sets the limit on Newton steps (200).
@@ -101,35 +116,53 @@ impl Gam {
             Newton::new(&design, data, self.loss, design.width(), Some(model.beta.clone()));
         model.stop = Stop::IterationLimit;
         for _ in 0..self.max_iterations {
-            let penalty = model.penalty();
-            let (mut converged, hessian) = newton.step(&penalty)?;
+            let (converged, hessian) = newton.step(&model.penalty())?;
             model.beta.assign(&newton.beta);
-            if self.penalties.is_none() {
-                let covariance = linalg::inverse(hessian)?;
-                model.freedom = design.width() as f64 - (&covariance * &penalty).sum();
-                let dispersion = if self.dispersion.is_some() || self.loss.has_unit_dispersion() {
-                    dispersion
-                } else {
-                    let pearson = data.pearson(self.loss, newton.eta.iter().copied());
-                    pearson / (data.total - model.freedom).max(0.1 * data.total)
-                };
-                let information =
-                    data.total * self.loss.derivatives(data.mean(), self.loss.link(data.mean())).1;
-                if model.tune(&covariance, dispersion, information)? {
-                    converged = false;
-                } else {
-                    // The penalties have settled: finish the coefficients at these.
-                    let penalty = model.penalty();
-                    converged = converged || newton.step(&penalty)?.0;
-                    model.beta.assign(&newton.beta);
-                }
-            }
-            if converged {
+            let moving =
+                self.penalties.is_none() && self.tune(&mut model, &newton, hessian, data)?;
+            if converged && !moving {
                 model.stop = Stop::Converged;
                 break;
             }
         }
         Ok(model)
+    }
+
+    /// Tunes the penalties on the last step's quadratic model of the loss, which costs no pass over
+    /// the rows. Returns whether they moved.
+    fn tune(
+        &self,
+        model: &mut FittedGam,
+        newton: &Newton<Rows>,
+        mut factor: Cholesky,
+        data: &Data,
+    ) -> Result<bool, Error> {
+        let known = self.dispersion.or(self.loss.has_unit_dispersion().then_some(1.0));
+        let pearson =
+            if known.is_none() { data.pearson(self.loss, newton.eta.iter().copied()) } else { 0.0 };
+        let information =
+            data.total * self.loss.derivatives(data.mean(), self.loss.link(data.mean())).1;
+        let mut penalty = model.penalty();
+        let pull = (&newton.hessian + &penalty).dot(&newton.beta);
+        let (mut beta, mut moved) = (newton.beta.clone(), false);
+        if let Some(share) = self.observed.filter(|&share| share < 1.0) {
+            factor = Cholesky::new(share * &newton.hessian + &penalty)?;
+        }
+        for _ in 0..10 {
+            let covariance = factor.inverse()?;
+            model.freedom = beta.len() as f64 - (&covariance * &penalty).sum();
+            let dispersion =
+                known.unwrap_or(pearson / (data.total - model.freedom).max(0.1 * data.total));
+            let moving = model.fellner_schall(&beta, &covariance, dispersion, information);
+            moved |= moving;
+            if !moving || self.observed.is_some() {
+                break;
+            }
+            penalty = model.penalty();
+            factor = Cholesky::new(&newton.hessian + &penalty)?;
+            beta = factor.solve(pull.clone())?;
+        }
+        Ok(moved)
     }
 }
 
@@ -222,21 +255,23 @@ impl FittedGam {
     }
 
     /// One Fellner-Schall update, with each penalty kept within a wide range around the
-    /// `information` in the data. Returns whether the penalties are still moving.
-    fn tune(
+    /// `information` in the data. Returns whether that moved them, as it does unless they have settled.
+    fn fellner_schall(
         &mut self,
+        beta: &Array1<f64>,
         covariance: &Array2<f64>,
         dispersion: f64,
         information: f64,
-    ) -> Result<bool, Error> {
-        let (penalty, mut moving) = (self.penalty(), false);
-        for (basis, lambdas) in self.bases.iter().zip(&mut self.lambdas) {
-            let block = s![basis.range.clone(), basis.range.clone()];
-            let learnt =
-                linalg::inverse(penalty.slice(block).to_owned())? - covariance.slice(block);
-            let beta = self.beta.slice(s![basis.range.clone()]);
-            for (lambda, matrix) in lambdas.iter_mut().zip(&basis.penalties) {
-                let freedom = (*lambda * (&learnt * matrix).sum()).max(1e-12);
+    ) -> bool {
+        let (mut moving, mut updated) = (false, self.lambdas.clone());
+        for (basis, lambdas) in self.bases.iter().zip(&mut updated) {
+            let covariance = covariance.slice(s![basis.range.clone(), basis.range.clone()]);
+            let prior = basis.spectra.t().dot(&ndarray::aview1(lambdas));
+            let beta = beta.slice(s![basis.range.clone()]);
+            let penalties = basis.penalties.iter().zip(basis.spectra.rows());
+            for (lambda, (matrix, spectrum)) in lambdas.iter_mut().zip(penalties) {
+                let learnt = (&spectrum / &prior).sum() - (&covariance * matrix).sum();
+                let freedom = (*lambda * learnt).max(1e-12);
                 let roughness = (*lambda * matrix.dot(&beta).dot(&beta) / dispersion).max(1e-12);
                 let moved = *lambda * (freedom / roughness).clamp(0.05, 20.0);
                 let moved = moved.clamp(1e-8 * information, 1e3 * information);
@@ -244,6 +279,9 @@ impl FittedGam {
                 *lambda = moved;
             }
         }
-        Ok(moving)
+        if moving {
+            self.lambdas = updated;
+        }
+        moving
     }
 }
