@@ -10,7 +10,7 @@ use crate::learners::{Boost, ElasticNet, FittedBoost, FittedGam, Gam, Glm, Linea
 impl Regression {
     /// A regressor that depends on the rows only through a loss that is linear in the target.
     pub(super) fn merging<R: Regressor + 'static>(name: &str, make: fn() -> R) -> Self {
-        Self { merges: true, rows: 50_000, em_steps: 4, ..Self::new(name, make) }
+        Self { merges: true, rows: 50_000, em_steps: 4, folds: 1, ..Self::new(name, make) }
     }
 
     /// An additive GLM on natural splines, with a light ridge. It takes up to 500 columns.
@@ -41,7 +41,7 @@ impl Regression {
     /// smartcore's random forest, with leaves that grow with the number of rows.
     #[cfg(feature = "forest")]
     pub fn forest() -> Self {
-        Self::new("forest", forest::Bagged::default).max_rows(10_000)
+        Self::new("forest", forest::Bagged::default).max_rows(8000)
     }
 }
 
@@ -61,9 +61,10 @@ pub(super) fn check_width(problem: &Problem) -> Result<(), RuleError> {
     }
 }
 
-/// The ridge is a prior under which all columns together move the linear predictor by about 1.
+/// The ridge is a prior under which all columns together move a logit by about 2, and
+/// the strength of signals by much less.
 fn ridge_glm(loss: Loss, columns: usize) -> Glm {
-    let spread = if loss == Loss::Logistic { 0.5 } else { 8.0 };
+    let spread = if loss == Loss::Logistic { 0.2 } else { 16.0 };
     Glm::new(loss).ridge(spread * columns as f64).max_iterations(2)
 }
 
@@ -88,7 +89,10 @@ struct Smooth(Option<FittedGam>);
 
 impl Regressor for Smooth {
     fn fit(&mut self, problem: &Problem) -> Result<(), RuleError> {
-        let gam = Gam::new(problem.loss).dispersion(problem.dispersion);
+        let observed = problem.observed.clamp(0.05, 1.0);
+        let gam = Gam::new(problem.loss)
+            .observed(observed)
+            .dispersion(problem.dispersion / problem.observed.min(1.0));
         let gam = match self.0 {
             Some(_) => gam.max_iterations(1),
             None => gam.terms(terms::choose(problem)).max_iterations(5),
@@ -150,16 +154,16 @@ struct Trees(Option<FittedBoost>);
 impl Regressor for Trees {
     fn fit(&mut self, problem: &Problem) -> Result<(), RuleError> {
         // The best of many useless splits gains about the logarithm of their number.
-        let chance = problem.dispersion * (10.0 * problem.x.ncols() as f64).ln();
+        let chance = problem.dispersion * (2.0 + problem.x.ncols() as f64).ln();
         let boost = Boost::new(problem.loss)
             .categorical(problem.categorical.iter().copied())
             .bins(64)
-            .trees(3)
-            .max_leaves(8)
+            .trees(4)
+            .max_leaves(6)
             .learning_rate(0.3)
             .min_gain(chance)
             .min_leaf_weight(1.0)
-            .ridge(1.0);
+            .ridge(3.0);
         self.0 = Some(boost.train(&data(problem)?, self.0.take())?);
         Ok(())
     }
@@ -182,8 +186,8 @@ mod forest {
 
     impl Regressor for Bagged {
         fn fit(&mut self, problem: &Problem) -> Result<(), RuleError> {
-            let leaf = problem.y.len().isqrt();
-            let forest = Forest::default().trees(16).min_leaf_rows(leaf).seed(self.fits << 16);
+            let leaf = problem.y.len().isqrt() / 2 + 1;
+            let forest = Forest::default().trees(8).min_leaf_rows(leaf).seed(self.fits << 16);
             self.model = Some(forest.train(&data(problem)?, None)?);
             self.fits += 1;
             Ok(())

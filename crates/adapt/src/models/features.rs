@@ -113,7 +113,7 @@ fn by_size(bins: &Bins, last: usize) -> Vec<usize> {
 
 /// A rank with its tails stretched, since signal often gathers in the last few percent.
 fn stretched(rank: f64) -> f64 {
-    0.5 + 0.6 * (rank - 0.5) - 0.07 * upper_quantile(rank.clamp(0.002, 0.998))
+    0.5 + 0.7 * (rank - 0.5) - 0.052 * upper_quantile(rank.clamp(0.002, 0.998))
 }
 
 fn numeric(bins: &Bins, features: Features, freedom: usize) -> Array2<f64> {

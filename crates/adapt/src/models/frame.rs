@@ -1,31 +1,36 @@
-//! The rows that a working model is fitted to, and its regressions on them.
+//! The rows that a working model is fitted to, and its values on all the others.
 
 use std::sync::Arc;
 
-use ndarray::{Array2, ArrayView2, s};
+use ndarray::{Array2, s};
+use rayon::prelude::*;
 
+use super::Regression;
 use super::features::Encoder;
-use super::regression::Constant;
-use super::{Features, Problem, Regression, Regressor};
+use super::parameter::Parameter;
 use crate::hash::mix;
-use crate::learners::Loss;
-use crate::{RuleError, View};
+use crate::{Kind, RuleError, View};
 
 /// About the most feature values held at once.
 const MOST_VALUES: usize = 4_000_000;
 
 /// Rows with equal binned covariates, which a model treats alike.
 #[derive(Debug, Clone)]
-pub(super) struct Cells(Option<Arc<[u32]>>);
+pub(super) struct Cells {
+    /// The cell of each row, unless every row is its own.
+    numbers: Option<Arc<[u32]>>,
+    /// A row of each cell.
+    members: Arc<[u32]>,
+}
 
 impl Cells {
-    /// The cells and a row of each. If they would be nearly as many as the rows, each row is its own.
-    fn new(view: &View) -> (Self, Vec<u32>) {
+    /// If the cells could be about as many as the rows, each row is its own.
+    fn new(view: &View) -> Self {
         let (mut cells, mut members) = (vec![0; view.len()], vec![0]);
         for bins in (0..view.covariates()).map(|j| view.bins(j)) {
             let combinations = members.len() * bins.len();
             if combinations > view.len().max(1 << 17) {
-                return (Self(None), (0..view.len() as u32).collect());
+                return Self { numbers: None, members: (0..view.len() as u32).collect() };
             }
             let mut numbers = vec![u32::MAX; combinations];
             members.clear();
@@ -38,12 +43,21 @@ impl Cells {
                 *cell = *number;
             }
         }
-        (Self(Some(cells.into())), members)
+        Self { numbers: Some(cells.into()), members: members.into() }
     }
 
     #[inline]
     pub fn of(&self, row: usize) -> usize {
-        self.0.as_ref().map_or(row, |cells| cells[row] as usize)
+        self.numbers.as_ref().map_or(row, |numbers| numbers[row] as usize)
+    }
+
+    /// Lowers each row's threshold to a `limit` that is the same throughout its cell.
+    pub fn lower(&self, thresholds: &mut [f32], limit: impl Fn(usize) -> f32 + Sync) {
+        let limits: Vec<f32> =
+            self.members.par_iter().with_min_len(256).map(|&row| limit(row as usize)).collect();
+        for (row, threshold) in thresholds.iter_mut().enumerate() {
+            *threshold = threshold.min(limits[self.of(row)]);
+        }
     }
 }
 
@@ -63,7 +77,8 @@ pub(super) struct Sampled {
 /// rows at every scale of sparsity, by a choice that rests on the view alone.
 fn sample(rows: usize, budget: usize, seed: u64) -> Vec<Sampled> {
     let (n, budget) = (rows as f64, budget as f64);
-    let whole = 0.6 * budget / (1.0 + (n / budget).max(1.0).ln());
+    // Keeping `whole` rows, and later ones at the rate `whole / row`, takes three fifths of the budget.
+    let whole = (0..3).fold(budget, |whole, _| 0.6 * budget / (1.0 + (n / whole).max(1.0).ln()));
     let floor = if n <= budget { 1.0 } else { 0.4 * budget / n };
     let (mut sampled, mut from) = (Vec::new(), 0);
     while from < rows {
@@ -76,90 +91,15 @@ fn sample(rows: usize, budget: usize, seed: u64) -> Vec<Sampled> {
     sampled
 }
 
-/// One parameter of a working model as a function of the covariates.
-pub(super) struct Parameter {
-    regressor: Box<dyn Regressor>,
-    loss: Loss,
-    range: (f64, f64),
-    /// Its value in each slot of the frame.
-    pub values: Vec<f64>,
-    /// Its mean target at the last fit, as a model without covariates would have it.
-    pub pooled: f64,
-}
-
-impl Parameter {
-    pub fn new(frame: &Frame, loss: Loss, range: (f64, f64), start: f64) -> Self {
-        let values = vec![start; frame.x.nrows()];
-        Self { regressor: Box::new(Constant::default()), loss, range, values, pooled: start }
-    }
-
-    /// Lets a parameter that was constant so far follow the covariates.
-    pub fn release(&mut self, frame: &Frame, regression: &Regression) {
-        if frame.x.ncols() > 0 {
-            self.regressor = (regression.make)();
-        }
-    }
-
-    /// The M-step, given the target and weight of each sampled row.
-    pub fn fit(
-        &mut self,
-        frame: &Frame,
-        targets: impl Iterator<Item = (f64, f64)>,
-    ) -> Result<(), RuleError> {
-        let mut y = vec![self.pooled; self.values.len()];
-        let mut weights = vec![1e-12; self.values.len()];
-        let (mut variance, mut curvature) = (1e-12, 1e-12);
-        for (sampled, (target, weight)) in frame.sample.iter().zip(targets) {
-            let (slot, weight) = (sampled.slot, sampled.weight * weight);
-            weights[slot] += weight;
-            y[slot] += (target - y[slot]) * (weight / weights[slot]);
-            let mean = self.values[slot];
-            let (gradient, hessian) = match self.loss {
-                Loss::Logistic => (mean - target, mean * (1.0 - mean)),
-                _ => (1.0 - target / mean, 1.0),
-            };
-            variance += (weight * gradient).powi(2);
-            curvature += weight * hessian;
-        }
-        if self.loss == Loss::Logistic {
-            y.iter_mut().for_each(|y| *y = y.clamp(0.0, 1.0));
-        }
-        let problem = Problem {
-            x: frame.x.view(),
-            y: &y,
-            weights: &weights,
-            loss: self.loss,
-            dispersion: variance / curvature,
-            categorical: &frame.encoder.categorical,
-        };
-        self.pooled = problem.mean().clamp(self.range.0, self.range.1);
-        self.regressor.fit(&problem)?;
-        self.values = self.predict(frame.x.view())?;
-        Ok(())
-    }
-
-    fn predict(&self, x: ArrayView2<f64>) -> Result<Vec<f64>, RuleError> {
-        let means = self.regressor.predict(x)?;
-        if means.len() != x.nrows() {
-            return Err(
-                format!("it gave {} predictions for {} rows", means.len(), x.nrows()).into()
-            );
-        }
-        if means.iter().any(|mean| mean.is_nan()) {
-            return Err("a prediction is NaN".into());
-        }
-        Ok(means.into_iter().map(|mean| mean.clamp(self.range.0, self.range.1)).collect())
-    }
-}
-
 /// What stays fixed while a model follows one run.
 pub(super) struct Frame {
     pub cells: Cells,
     pub sample: Vec<Sampled>,
-    members: Vec<u32>,
     encoder: Encoder,
     /// The features of each slot.
-    x: Array2<f64>,
+    pub x: Array2<f64>,
+    /// The folds for cross-fitting, or 1.
+    pub folds: usize,
     /// The slot of each cell, if every cell has one.
     slots: Option<Vec<usize>>,
     /// The features of some rows drawn at random.
@@ -167,8 +107,9 @@ pub(super) struct Frame {
 }
 
 impl Frame {
-    pub fn new(view: &View, regression: &Regression, features: Features) -> Self {
-        let ((cells, members), encoder) = (Cells::new(view), Encoder::new(view, features));
+    pub fn new(view: &View, regression: &Regression) -> Self {
+        let (cells, encoder) = (Cells::new(view), Encoder::new(view, regression.features));
+        let members = &cells.members;
         let width = encoder.width().max(1);
         let budget = match regression.merges && members.len() * width < MOST_VALUES / 4 {
             true => regression.rows,
@@ -187,13 +128,17 @@ impl Frame {
         let probes = (10 * MOST_VALUES / (width * view.covariates().max(1))).clamp(16, 500);
         let probe: Vec<u32> =
             (0..probes as u64).map(|i| (mix(!view.seed(), i) % view.len() as u64) as u32).collect();
+        // Holding out a cell means something only if it has close neighbours.
+        let is_fine = |j| view.kind(j) == Kind::Numeric && view.bins(j).len() >= 50;
+        let has_neighbours =
+            (0..view.covariates()).any(is_fine) || members.len() > rows.len().max(500) / 10;
         Self {
+            folds: if has_neighbours { regression.folds } else { 1 },
             x: encoder.encode(view, &rows),
             probe: encoder.encode(view, &probe),
             slots: (!slots.contains(&usize::MAX)).then_some(slots),
             cells,
             sample,
-            members,
             encoder,
         }
     }
@@ -203,17 +148,23 @@ impl Frame {
         self.x.ncols()
     }
 
+    /// The feature columns that hold level codes.
+    pub fn categorical(&self) -> &[usize] {
+        &self.encoder.categorical
+    }
+
     /// The parameters' values in each cell, cell by cell.
     pub fn tabulate(&self, view: &View, parameters: &[Parameter]) -> Result<Vec<f32>, RuleError> {
-        let mut table = Vec::with_capacity(self.members.len() * parameters.len());
+        let mut table = Vec::with_capacity(self.cells.members.len() * parameters.len());
         if let Some(slots) = &self.slots {
             for &slot in slots {
                 table.extend(parameters.iter().map(|parameter| parameter.values[slot] as f32));
             }
             return Ok(table);
         }
-        for rows in self.members.chunks((MOST_VALUES / 8).div_ceil(self.width().max(1))) {
-            let values = predict_all(parameters, &self.encoder.encode(view, rows))?;
+        for rows in self.cells.members.chunks((MOST_VALUES / 8).div_ceil(self.width().max(1))) {
+            let x = self.encoder.encode(view, rows);
+            let values = interleave(parameters, |parameter| parameter.predict(x.view()))?;
             table.extend(values.iter().map(|&value| value as f32));
         }
         Ok(table)
@@ -227,7 +178,8 @@ impl Frame {
         signal: impl Fn(&[f64]) -> f64,
     ) -> Option<Vec<f64>> {
         let signals = |x: &Array2<f64>| {
-            let values = predict_all(parameters, x).ok()?;
+            let values =
+                interleave(parameters, |parameter| parameter.predict_by(0, x.view())).ok()?;
             Some(values.chunks(parameters.len()).map(&signal).collect::<Vec<f64>>())
         };
         let (base, mut x) = (signals(&self.probe)?, self.probe.clone());
@@ -245,14 +197,15 @@ impl Frame {
     }
 }
 
-/// The parameters' values at each row of `x`, row by row.
-fn predict_all(parameters: &[Parameter], x: &Array2<f64>) -> Result<Vec<f64>, RuleError> {
-    let mut values = vec![0.0; x.nrows() * parameters.len()];
-    for (k, parameter) in parameters.iter().enumerate() {
-        let places = values[k..].iter_mut().step_by(parameters.len());
-        places.zip(parameter.predict(x.view())?).for_each(|(place, value)| *place = value);
-    }
-    Ok(values)
+/// The parameters' predictions, row by row.
+fn interleave(
+    parameters: &[Parameter],
+    predict: impl Fn(&Parameter) -> Result<Vec<f64>, RuleError>,
+) -> Result<Vec<f64>, RuleError> {
+    let columns = parameters.iter().map(predict).collect::<Result<Vec<_>, _>>()?;
+    Ok((0..columns[0].len())
+        .flat_map(|row| columns.iter().map(move |column| column[row]))
+        .collect())
 }
 
 #[cfg(test)]
@@ -265,7 +218,7 @@ mod tests {
             let sampled = sample(rows, 1000, 7);
             assert_eq!(sampled.iter().map(|row| row.weight).sum::<f64>(), rows as f64);
             assert!((rows.min(700)..1300).contains(&sampled.len()), "{}", sampled.len());
-            assert!(sampled.iter().enumerate().take(70).all(|(at, sampled)| sampled.row == at));
+            assert!(sampled.iter().enumerate().take(50).all(|(at, sampled)| sampled.row == at));
         }
     }
 }

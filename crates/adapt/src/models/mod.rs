@@ -17,12 +17,14 @@
 //! # Ok::<(), adapt::Error>(())
 //! ```
 
+mod alternative;
 mod built_in;
 mod estimates;
 mod features;
 mod foreign;
 mod frame;
 mod gaussian;
+mod parameter;
 mod published;
 mod regression;
 mod schedule;

@@ -16,14 +16,16 @@ pub struct Problem<'a> {
     pub y: &'a [f64],
     /// Positive weights.
     pub weights: &'a [f64],
-    /// [`Loss::Logistic`] if the targets are probabilities, [`Loss::Gamma`] if they are positive.
-    /// Least squares estimates the same mean, so a regressor may ignore this.
+    /// [`Loss::Logistic`] for probabilities, [`Loss::Gamma`] for positive targets, or else
+    /// [`Loss::Squared`]. Each estimates the mean, so a regressor may ignore this.
     pub loss: Loss,
     /// The variance of the loss's gradient over its curvature. Posterior means vary less than the
     /// draws they stand for, so this is often well below 1, and tuning should allow for it.
     pub dispersion: f64,
     /// The columns of `x` that hold level codes, under [`Features::Codes`].
     pub categorical: &'a [usize],
+    /// The dispersion if no rows had been left out: the share of the information that is observed.
+    pub(super) observed: f64,
 }
 
 /// Anything that estimates a conditional mean from weighted rows.
@@ -51,12 +53,14 @@ pub struct Regression {
     pub(super) features: Features,
     pub(super) em_steps: usize,
     pub(super) rows: usize,
+    pub(super) folds: usize,
     /// Whether rows with equal features may be merged into their total weight and mean target.
     pub(super) merges: bool,
 }
 
 impl Regression {
-    /// Your own regressor, on [`Features::Ranks`]. `make` gives a fresh one, and `name` appears in messages.
+    /// Your own regressor. `make` gives a fresh one, and `name` appears in messages. It is given
+    /// [`Features::Ranks`] and at most 20,000 rows, in 4 folds, with 2 EM steps in a refit.
     pub fn new<R: Regressor + 'static>(
         name: impl Into<String>,
         make: impl Fn() -> R + Send + 'static,
@@ -67,6 +71,7 @@ impl Regression {
             features: Features::Ranks,
             em_steps: 2,
             rows: 20_000,
+            folds: 4,
             merges: false,
         }
     }
@@ -77,11 +82,20 @@ impl Regression {
         Self { features, ..self }
     }
 
-    /// Sets the EM steps in a refit, at least 1. The first fit takes twice as many. Each step feeds
-    /// the regressor its own predictions, so one that overfits does best with few.
+    /// Sets the EM steps in a refit, at least 1. The first fit takes twice as many.
     #[must_use]
     pub fn em_steps(self, em_steps: usize) -> Self {
         Self { em_steps: em_steps.max(1), ..self }
+    }
+
+    /// Sets the folds for cross-fitting, from 1, which turns it off, to 100.
+    ///
+    /// Each row is then predicted by a regressor that has not seen it, and predictions are shrunk as far
+    /// as those rows call for, so a regressor that overfits loses little. Covariates with only a few
+    /// values are fitted in one piece.
+    #[must_use]
+    pub fn folds(self, folds: usize) -> Self {
+        Self { folds: folds.clamp(1, 100), ..self }
     }
 
     /// Sets about the most rows to fit to, at least 100. Beyond that, the rows with the smallest

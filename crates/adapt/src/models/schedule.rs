@@ -54,14 +54,17 @@ impl<E: Em> Schedule<E> {
         Ok(Ranking::Surface(self.0.insert(fitted).surface.clone()))
     }
 
-    /// Refits once a quarter of the hidden rows are gone, until too few are left to move the fit.
+    /// Refits once a quarter of the hidden rows are gone, until too few are left to move the fit. In a
+    /// long view, where predicting every row costs more than fitting, it waits for three quarters.
     pub fn follow(
         &mut self,
         view: &View,
         steps: usize,
         start: impl FnOnce() -> Result<E, RuleError>,
     ) -> Result<Ranking, RuleError> {
-        let due = |then: usize| 4 * view.hidden().len() <= 3 * then && 20 * then > view.len();
+        let quarters = if view.len() > 250_000 { 1 } else { 3 };
+        let due =
+            |then: usize| 4 * view.hidden().len() <= quarters * then && 20 * then > view.len();
         self.update(view, [2 * steps, steps], due, start)
     }
 }

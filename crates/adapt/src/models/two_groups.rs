@@ -4,21 +4,25 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use super::frame::{Cells, Frame, Parameter, Sampled};
-use super::schedule::{self, Em, Schedule};
-use super::{Regression, SHRINKAGE, blue_points};
-use crate::learners::Loss;
-use crate::{MaskShape, Observed, Ranking, Rule, RuleError, Surface, View};
+use super::alternative::{Alternative, Evidence, Posterior, Spread};
 
-/// The conditional two-groups model, `f(p | x) = 1 - pi1(x) + pi1(x) p^(1 / mu(x) - 1) / mu(x)`.
+use super::frame::{Cells, Frame, Sampled};
+use super::parameter::{Parameter, SHARE};
+use super::schedule::{self, Em, Schedule};
+use super::{Regression, SHRINKAGE};
+use crate::learners::Loss;
+use crate::{Ranking, Rule, RuleError, Surface, View};
+
+/// The conditional two-groups model, `f(p | x) = 1 - pi1(x) + pi1(x) h(p; mu(x))`.
 ///
-/// The E-step finds each row's probability `H` of being non-null and its expected `-ln p` if it is,
-/// given what the mask shows. The M-step regresses `H` on the covariates for `pi1`, and `-ln p` with
-/// weights `H` for `mu`. Rows are ranked by their odds of being blue. The local fdr is the cautious
-/// `f(1 | x) / f(p | x)`.
+/// The non-null density `h` is `p^(1 / mu - 1) / mu`, or a normal shift by `mu` on the z scale,
+/// whichever fits the view better. The E-step finds each row's probability `H` of being non-null and
+/// its expected `-ln p` or z if it is. The M-step regresses `H` on the covariates for `pi1`, and that
+/// statistic with weights `H` for `mu`. Rows are ranked by their odds of being blue. The local fdr is
+/// the cautious `f(1 | x) / f(p | x)`.
 pub struct TwoGroups {
     regression: Regression,
-    schedule: Schedule<BetaEm>,
+    schedule: Schedule<TwoGroupsEm>,
 }
 
 impl TwoGroups {
@@ -28,16 +32,17 @@ impl TwoGroups {
     }
 }
 
-/// A weaker alternative is hard to tell from the null, which would leave `pi1` adrift.
-const LEAST_MU: f64 = 2.0;
-
 impl Rule for TwoGroups {
     fn update(&mut self, view: &View) -> Result<Ranking, RuleError> {
         let regression = &self.regression;
         self.schedule.follow(view, regression.em_steps, || {
-            let frame = Frame::new(view, regression, regression.features);
-            let mut em = BetaEm::new(frame, Style::Exact);
-            em.run(view, 15)?;
+            let frame = Arc::new(Frame::new(view, regression));
+            let pooled = |law| {
+                let mut em = TwoGroupsEm::new(frame.clone(), law, Style::Exact);
+                em.run(view, 15).map(|log_likelihood| (log_likelihood, em))
+            };
+            let (beta, normal) = (pooled(Alternative::Beta)?, pooled(Alternative::Normal)?);
+            let mut em = if normal.0 > beta.0 { normal.1 } else { beta.1 };
             em.release(regression);
             Ok(em)
         })
@@ -52,7 +57,14 @@ impl Rule for TwoGroups {
     }
 
     fn choices(&self) -> Vec<String> {
-        vec![format!("The two-groups model was fitted with the {} learner.", self.name())]
+        let choice = |em: &TwoGroupsEm| {
+            let law = if em.law == Alternative::Beta { "beta p-values" } else { "normal z-values" };
+            format!(
+                "The {} learner fitted a two-groups model in which signals have {law}.",
+                self.name()
+            )
+        };
+        self.schedule.em().map(choice).into_iter().collect()
     }
 
     fn importance(&self) -> Option<Vec<f64>> {
@@ -67,201 +79,122 @@ pub(super) enum Style {
     Published,
 }
 
-/// `-ln p`, within limits that keep one row from ruling a Gamma regression.
-fn surprise(p: f64) -> f64 {
-    -p.clamp(1e-15, 1.0 - 1e-8).ln()
-}
-
-/// The mean of `-ln p` over the blue points of `masked`.
-fn blue_surprise(mask: &MaskShape, masked: f64) -> f64 {
-    blue_points(mask, masked).map(|(p, weight)| weight * surprise(p)).sum::<f64>() / mask.zeta()
-}
-
-/// The non-null density where `-ln p` is `surprise`.
-#[inline]
-fn alternative(mu: f64, surprise: f64) -> f64 {
-    (surprise - surprise / mu).exp() / mu
-}
-
-/// What a row shows: `-ln p` if it is red or revealed, and if it is blue, with the prior odds of that.
-#[derive(Debug, Clone, Copy)]
-struct Evidence {
-    own: f64,
-    blue: f64,
-    odds: f64,
-}
-
-/// The E-step's result for one row.
-#[derive(Debug, Clone, Copy)]
-struct Posterior {
-    non_null: f64,
-    surprise: f64,
-    likelihood: f64,
-}
-
-impl Evidence {
-    fn new(view: &View, row: usize) -> Self {
-        match view.observed(row) {
-            Observed::Revealed { p } => Self { own: surprise(p), blue: 0.0, odds: 0.0 },
-            Observed::Hidden { masked } => Self {
-                own: surprise(masked),
-                blue: blue_surprise(view.mask(), masked),
-                odds: view.mask().zeta(),
-            },
-        }
-    }
-
-    #[inline]
-    fn posterior(&self, pi1: f64, mu: f64) -> Posterior {
-        let own = alternative(mu, self.own);
-        let blue = if self.odds > 0.0 { self.odds * alternative(mu, self.blue) } else { 0.0 };
-        let likelihood = pi1 * (own + blue) + (1.0 - pi1) * (1.0 + self.odds);
-        Posterior {
-            non_null: pi1 * (own + blue) / likelihood,
-            surprise: (own * self.own + blue * self.blue) / (own + blue),
-            likelihood,
-        }
-    }
-}
-
-pub(super) struct BetaEm {
-    pub frame: Frame,
+pub(super) struct TwoGroupsEm {
+    pub frame: Arc<Frame>,
     /// `pi1` and `mu`.
     pub parameters: [Parameter; 2],
+    law: Alternative,
     style: Style,
 }
 
-impl BetaEm {
-    pub fn new(frame: Frame, style: Style) -> Self {
-        let least_mu = if style == Style::Exact { LEAST_MU } else { 1.0 };
-        let parameters = [
-            Parameter::new(&frame, Loss::Logistic, (1e-7, 1.0 - 1e-4), 0.1),
-            Parameter::new(&frame, Loss::Gamma, (least_mu, 100.0), 4.0),
-        ];
-        Self { frame, parameters, style }
+impl TwoGroupsEm {
+    pub fn new(frame: Arc<Frame>, law: Alternative, style: Style) -> Self {
+        // An alternative that is all but uniform would leave `pi1` adrift.
+        let mu = match (law, style) {
+            (Alternative::Normal, _) => Parameter::new(&frame, Loss::Squared, (0.8, 8.0), 2.0),
+            (_, Style::Exact) => Parameter::new(&frame, Loss::Gamma, (1.5, 100.0), 4.0),
+            (_, Style::Published) => Parameter::new(&frame, Loss::Gamma, (1.001, 100.0), 4.0),
+        };
+        let parameters = [Parameter::new(&frame, Loss::Logistic, SHARE, 0.1), mu];
+        Self { frame, parameters, law, style }
     }
 
     pub fn release(&mut self, regression: &Regression) {
         self.parameters.iter_mut().for_each(|parameter| parameter.release(&self.frame, regression));
     }
 
-    fn evidence(&self, view: &View) -> Vec<Evidence> {
-        self.frame.sample.iter().map(|sampled| Evidence::new(view, sampled.row)).collect()
-    }
-
-    fn expect(&self, evidence: &[Evidence]) -> Vec<Posterior> {
-        let [pi1, mu] = [0, 1].map(|k| &self.parameters[k].values[..]);
-        let of_row = |(evidence, row): (&Evidence, &Sampled)| {
-            evidence.posterior(pi1[row.slot], mu[row.slot])
-        };
-        evidence.par_iter().zip(&self.frame.sample).with_min_len(4096).map(of_row).collect()
-    }
-
-    /// Takes EM steps.
-    pub fn run(&mut self, view: &View, steps: usize) -> Result<(), RuleError> {
-        let evidence = self.evidence(view);
+    /// Takes EM steps. Returns the log likelihood of the view before the last, up to a constant.
+    pub fn run(&mut self, view: &View, steps: usize) -> Result<f64, RuleError> {
+        let (law, sample) = (self.law, || self.frame.sample.par_iter().with_min_len(4096));
+        let evidence: Vec<Evidence> = sample().map(|it| Evidence::new(law, view, it.row)).collect();
         let weight = match self.style {
             Style::Exact => |row: &Posterior| row.non_null,
             Style::Published => |_: &Posterior| 1.0,
         };
+        let mut rows = Vec::new();
         for _ in 0..steps {
-            let rows = self.expect(&evidence);
             let [pi1, mu] = &mut self.parameters;
+            let values = [&pi1.values, &mu.values];
+            let expect = |(it, evidence): (&Sampled, &Evidence)| {
+                evidence.posterior(law, values[0][it.slot], values[1][it.slot])
+            };
+            sample().zip(&evidence).map(expect).collect_into_vec(&mut rows);
             pi1.fit(&self.frame, rows.iter().map(|row| (row.non_null, 1.0)))?;
-            mu.fit(&self.frame, rows.iter().map(|row| (row.surprise, weight(row))))?;
+            mu.fit(&self.frame, rows.iter().map(|row| (row.statistic, weight(row))))?;
         }
-        Ok(())
+        Ok(rows
+            .iter()
+            .zip(&self.frame.sample)
+            .map(|(row, it)| it.weight * row.likelihood.ln())
+            .sum())
     }
 
-    /// The log likelihood of what the view shows, up to a constant.
-    pub fn log_likelihood(&self, view: &View) -> f64 {
-        let rows = self.expect(&self.evidence(view));
-        rows.iter().zip(&self.frame.sample).map(|(row, it)| it.weight * row.likelihood.ln()).sum()
-    }
-
-    /// By the change in the mean of `-ln p`.
+    /// By the change in the mean of the statistic.
     pub fn importance(&self) -> Option<Vec<f64>> {
-        self.frame.importance(&self.parameters, |values| values[0] * (values[1] - 1.0))
+        let null = f64::from(self.law == Alternative::Beta);
+        self.frame.importance(&self.parameters, |values| values[0] * (values[1] - null))
     }
 }
 
-impl Em for BetaEm {
+impl Em for TwoGroupsEm {
     fn refit(&mut self, view: &View, steps: usize) -> Result<Arc<dyn Surface>, RuleError> {
         self.run(view, steps)?;
-        let mut table = self.frame.tabulate(view, &self.parameters)?;
+        let (law, mut table) = (self.law, self.frame.tabulate(view, &self.parameters)?);
+        let mut blue = law.at(1.0);
         if self.style == Style::Exact {
-            let pooled = self.parameters.each_ref().map(|parameter| parameter.pooled as f32);
-            for (value, pooled) in table.iter_mut().zip(pooled.iter().cycle()) {
-                *value += SHRINKAGE as f32 * (pooled - *value);
+            blue = law.blue(view.mask(), 0.25 * view.mask().red_limit());
+            for (value, parameter) in table.iter_mut().zip(self.parameters.iter().cycle()) {
+                *value += SHRINKAGE as f32 * (parameter.pooled as f32 - *value);
             }
         }
-        let mask = *view.mask();
-        let ends = [0.0, mask.red_limit()].map(|masked| blue_surprise(&mask, masked));
-        let reference = match self.style {
-            Style::Exact => (ends[0] == ends[1]).then_some(ends[0]),
-            Style::Published => Some(0.0),
-        };
-        Ok(Arc::new(BetaSurface { cells: self.frame.cells.clone(), table, mask, reference }))
+        Ok(Arc::new(TwoGroupsSurface { cells: self.frame.cells.clone(), table, law, blue }))
     }
 }
 
-struct BetaSurface {
+struct TwoGroupsSurface {
     cells: Cells,
     /// `pi1` and `mu` of each cell.
     table: Vec<f32>,
-    mask: MaskShape,
-    /// The `-ln p` that a masked value is compared with, if that is the same for all.
-    reference: Option<f64>,
+    law: Alternative,
+    /// The density is nearly flat among the blue points, so these stand for them all.
+    blue: Spread,
 }
 
-impl BetaSurface {
-    /// `f(p | x)` where `-ln p` is `surprise`.
+impl TwoGroupsSurface {
     #[inline]
-    fn density(&self, row: usize, surprise: f64) -> f64 {
-        let [pi1, mu] = self.table.as_chunks().0[self.cells.of(row)].map(f64::from);
-        1.0 - pi1 + pi1 * alternative(mu, surprise)
+    fn parameters(&self, row: usize) -> [f64; 2] {
+        self.table.as_chunks().0[self.cells.of(row)].map(f64::from)
+    }
+
+    #[inline]
+    fn density(&self, row: usize, at: Spread) -> f64 {
+        let [pi1, mu] = self.parameters(row);
+        1.0 - pi1 + pi1 * self.law.tilt(mu, at).0
     }
 }
 
-impl Surface for BetaSurface {
+impl Surface for TwoGroupsSurface {
     fn score(&self, row: usize, masked: f64) -> f64 {
-        let blue = self.reference.unwrap_or_else(|| blue_surprise(&self.mask, masked));
-        (self.density(row, blue) / self.density(row, -masked.ln())).ln()
+        (self.density(row, self.blue) / self.density(row, self.law.at(masked))).ln()
     }
 
     fn lfdr(&self, row: usize, p: f64) -> f64 {
-        (self.density(row, 0.0) / self.density(row, -p.max(f64::MIN_POSITIVE).ln())).min(1.0)
+        (self.density(row, self.law.at(1.0)) / self.density(row, self.law.at(p))).min(1.0)
     }
 
     fn non_null_share(&self, row: usize) -> f64 {
-        (1.0 - self.density(row, 0.0)).max(0.0)
+        (1.0 - self.density(row, self.law.at(1.0))).max(0.0)
     }
 
-    /// The density falls in `p`, and the top leg of a mask runs downward.
     fn is_monotone(&self) -> bool {
         true
     }
-}
 
-#[cfg(test)]
-mod tests {
-    use approx::assert_relative_eq;
-
-    use super::*;
-
-    #[test]
-    fn the_e_step_of_the_classic_mask_is_the_papers() {
-        let (pi1, mu, m) = (0.3, 2.5, 0.04_f64);
-        let h = |p: f64| p.powf(1.0 / mu - 1.0) / mu;
-        let both = h(m) + h(1.0 - m);
-        let row =
-            Evidence { own: surprise(m), blue: surprise(1.0 - m), odds: 1.0 }.posterior(pi1, mu);
-        assert_relative_eq!(
-            row.non_null,
-            pi1 * both / (pi1 * both + 2.0 * (1.0 - pi1)),
-            max_relative = 1e-12
-        );
-        let expected = -(h(m) * m.ln() + h(1.0 - m) * (1.0 - m).ln()) / both;
-        assert_relative_eq!(row.surprise, expected, max_relative = 1e-12);
+    fn lower_thresholds(&self, cut: f64, thresholds: &mut [f32]) {
+        let odds = cut.exp();
+        self.cells.lower(thresholds, |row| {
+            let ([pi1, mu], least) = (self.parameters(row), self.density(row, self.blue) / odds);
+            self.law.level(mu, (least - 1.0 + pi1) / pi1) as f32
+        });
     }
 }

@@ -9,11 +9,14 @@ use crate::{Observed, RuleError, View};
 /// One number for each component, and zero beyond the last.
 pub(super) type Weights = [f64; 4];
 
+/// The most strata in which candidates are compared.
+pub(super) const STRATA: usize = 4;
+
 /// What was tested in each row of the view.
 #[derive(Debug, Clone)]
 pub(super) struct Tests {
     pub null: Null,
-    standard_errors: Option<Arc<[f64]>>,
+    pub standard_errors: Option<Arc<[f64]>>,
 }
 
 /// An estimate that a row could have, in units of its standard error.
@@ -117,18 +120,30 @@ pub(super) struct Mixture {
 }
 
 impl Mixture {
-    /// The fit without covariates from the given components, of which the first is the null, and its AIC.
-    pub fn pooled(components: Vec<Component>, evidence: &Evidence) -> (f64, Self) {
+    /// A start with most weight on the first component, the null.
+    pub fn new(components: Vec<Component>) -> Self {
         let others = components.len() - 1;
         let mut weights = Weights::default();
         weights[..=others].fill(0.15 / others as f64);
         weights[0] = 0.85;
-        let (mut mixture, mut log_likelihood) = (Self { components, weights }, 0.0);
-        for _ in 0..15 {
-            let weights = mixture.weights;
-            log_likelihood = mixture.step(evidence, |_| weights).0;
+        Self { components, weights }
+    }
+
+    /// The fit with weights of their own in each stratum, given for each slot, and its AIC.
+    pub fn stratified(mut self, evidence: &Evidence, strata: &[usize]) -> (f64, Self) {
+        let (mut weights, mut log_likelihood) = ([self.weights; STRATA], 0.0);
+        for _ in 0..12 {
+            let posteriors;
+            (log_likelihood, posteriors) = self.step(evidence, |slot| weights[strata[slot]]);
+            let mut sums = [self.weights; STRATA];
+            for ((sampled, ..), posterior) in evidence.rows.iter().zip(posteriors) {
+                let sums = sums[strata[sampled.slot]].iter_mut();
+                sums.zip(posterior).for_each(|(sum, share)| *sum += sampled.weight * share);
+            }
+            weights = sums.map(|sums| sums.map(|sum| sum / sums.iter().sum::<f64>()));
         }
-        (2.0 * (3.0 * others as f64 - log_likelihood), mixture)
+        let each = 3 + strata.iter().max().unwrap_or(&0);
+        (2.0 * ((each * self.components.len()) as f64 - log_likelihood), self)
     }
 
     /// One EM step, with Fisher scoring for the means and variances, given the weights in each slot.
@@ -170,9 +185,9 @@ impl Mixture {
         }
         let rows = sums.iter().map(|sums| sums[0]).sum::<f64>().max(f64::MIN_POSITIVE);
         self.weights = sums.map(|sums| sums[0] / rows);
-        for (component, sums) in
-            self.components.iter_mut().zip(sums).filter(|(_, sums)| sums[0] > 1e-3)
-        {
+        // The null stays put: free to drift, it would absorb weak signals that the covariates can place.
+        let free = self.components.iter_mut().zip(sums).skip(1);
+        for (component, sums) in free.filter(|(_, sums)| sums[0] > 1e-3) {
             let shift = sums[1] / sums[2];
             component.mean += shift;
             component.variance = (component.variance + sums[3] / sums[4] - shift * shift).max(0.0);

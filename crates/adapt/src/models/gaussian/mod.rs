@@ -5,9 +5,10 @@ mod surface;
 
 use std::sync::Arc;
 
-use self::mixture::{Component, Evidence, Mixture, Tests};
+use self::mixture::{Component, Evidence, Mixture, STRATA, Tests};
 use self::surface::MixtureSurface;
-use super::frame::{Frame, Parameter};
+use super::frame::Frame;
+use super::parameter::{Parameter, SHARE};
 use super::schedule::{self, Em, Schedule};
 use super::{Null, Regression};
 use crate::learners::Loss;
@@ -15,7 +16,7 @@ use crate::{Ranking, Rule, RuleError, Surface, View};
 
 /// The working model `z | x ~ sum of pi_k(x) N(mu_k, tau_k^2 + se^2)` (Chao and Fithian 2021).
 ///
-/// It has two to four components, by AIC. Their weights follow the covariates through a chain of
+/// It has two to four components, by AIC, of which the first is fixed at the null. Their weights follow the covariates through a chain of
 /// logistic regressions, each for the chance of passing one component by. Every z-value that a row
 /// could have is weighted by its density over `|dp/dz|`, and rows are ranked by their odds of being
 /// blue. Signs are used if the run [shows them](crate::Adapt::start_signed).
@@ -52,7 +53,7 @@ impl Rule for GaussianMixture {
     fn update(&mut self, view: &View) -> Result<Ranking, RuleError> {
         self.schedule.follow(view, self.regression.em_steps, || {
             let tests = Tests::new(view, self.null, self.standard_errors.as_deref())?;
-            Ok(MixtureEm::new(view, tests, &self.regression))
+            MixtureEm::new(view, tests, &self.regression)
         })
     }
 
@@ -102,34 +103,53 @@ fn pass(weights: &mixture::Weights, k: usize) -> (f64, f64) {
     (later / (later + weights[k]).max(f64::MIN_POSITIVE), later + weights[k])
 }
 
+/// For each value, one of a few intervals of equal width. Values that hardly vary share one.
+fn strata(values: &[f64]) -> Vec<usize> {
+    let (low, high) =
+        values.iter().fold((1.0, 0.0), |(low, high), value| (value.min(low), value.max(high)));
+    let width = ((high - low) / STRATA as f64).max(0.02);
+    values.iter().map(|value| (((value - low) / width) as usize).min(STRATA - 1)).collect()
+}
+
 impl MixtureEm {
-    /// Fits each candidate without covariates, and goes on from the one of least AIC.
-    fn new(view: &View, tests: Tests, regression: &Regression) -> Self {
-        let frame = Frame::new(view, regression, regression.features);
+    /// Goes on from the candidate of least AIC. To keep the choice quick, the weights vary only
+    /// between strata, cut from one regression on the covariates.
+    fn new(view: &View, tests: Tests, regression: &Regression) -> Result<Self, RuleError> {
+        let frame = Frame::new(view, regression);
         let evidence = Evidence::new(view, &tests, &frame.sample);
         let (scale, edge) = (evidence.typical_error(), tests.null.edge());
         let at =
             |mean: f64, deviation: f64| Component { mean, variance: (deviation * scale).powi(2) };
         let (null, wide) = (at(0.0, 0.0), at(edge + 4.0 * scale, 3.0));
         let [up, down] = [1.0, -1.0].map(|sign| at(sign * (edge + 2.5 * scale), 0.7));
-        let mut candidates = vec![vec![null, up], vec![null, up, wide]];
+        let mut candidates =
+            vec![vec![null, up], vec![null, at(edge + scale, 0.3), up], vec![null, up, wide]];
         if tests.null == Null::OneSided || view.sign(0).is_some() {
             candidates.extend([vec![null, down], vec![null, up, down], vec![null, up, down, wide]]);
         } else if edge > 0.0 {
             let boundary = at(edge, 0.0);
             candidates.extend([vec![boundary, up], vec![null, boundary, up, wide]]);
         }
-        let fits = candidates.into_iter().map(|start| Mixture::pooled(start, &evidence));
-        let (_, mixture) = fits.min_by(|a, b| a.0.total_cmp(&b.0)).expect("there are candidates");
-        let parameter = |k| {
-            let range = (1e-7, 1.0 - 1e-4);
-            let start = pass(&mixture.weights, k).0.clamp(range.0, range.1);
-            let mut parameter = Parameter::new(&frame, Loss::Logistic, range, start);
+        let released = |start: f64| {
+            let mut parameter =
+                Parameter::new(&frame, Loss::Logistic, SHARE, start.clamp(SHARE.0, SHARE.1));
             parameter.release(&frame, regression);
             parameter
         };
-        let passes = (0..mixture.components.len() - 1).map(parameter).collect();
-        Self { frame, tests, mixture, passes }
+        let mut pilot = Mixture::new(vec![null, at(edge + 1.5 * scale, 1.5)]);
+        let start = pilot.weights;
+        let (_, posteriors) = pilot.step(&evidence, |_| start);
+        let mut signal = released(pilot.weights[1]);
+        signal.fit(&frame, posteriors.iter().map(|posterior| pass(posterior, 0)))?;
+        let strata = strata(&signal.values);
+
+        let fits =
+            candidates.into_iter().map(|start| Mixture::new(start).stratified(&evidence, &strata));
+        let (_, mixture) = fits.min_by(|a, b| a.0.total_cmp(&b.0)).expect("there are candidates");
+        let passes = (0..mixture.components.len() - 1)
+            .map(|k| released(pass(&mixture.weights, k).0))
+            .collect();
+        Ok(Self { frame, tests, mixture, passes })
     }
 }
 

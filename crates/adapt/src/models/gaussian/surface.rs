@@ -1,7 +1,12 @@
+use std::f64::consts::TAU;
+
+use rayon::prelude::*;
+
 use super::mixture::{Component, Mixture, Tests};
 use super::weights;
 use crate::models::frame::Cells;
-use crate::models::{SHRINKAGE, blue_points};
+use crate::models::{Null, SHRINKAGE, blue_points};
+use crate::rule::crossing;
 use crate::{MaskShape, Surface};
 
 /// The weight of a very wide component, which keeps a z-value far from all the others promising.
@@ -58,11 +63,17 @@ impl Surface for MixtureSurface {
     }
 
     fn non_null_share(&self, row: usize) -> f64 {
-        let sides = if self.signs.is_some() && self.tests.null != crate::models::Null::OneSided {
-            2.0
-        } else {
-            1.0
-        };
-        (1.0 - sides * self.null_level(row) / std::f64::consts::TAU.sqrt()).max(0.0)
+        let sides =
+            if self.signs.is_some() && self.tests.null != Null::OneSided { 2.0 } else { 1.0 };
+        (1.0 - sides * self.null_level(row) / TAU.sqrt()).max(0.0)
+    }
+
+    fn lower_thresholds(&self, cut: f64, thresholds: &mut [f32]) {
+        let limit = |row, from| crossing(from, |masked| self.score(row, masked) <= cut);
+        if self.signs.is_none() && self.tests.standard_errors.is_none() {
+            return self.cells.lower(thresholds, |row| limit(row, self.mask.red_limit() as f32));
+        }
+        let rows = thresholds.par_iter_mut().enumerate().with_min_len(256);
+        rows.for_each(|(row, threshold)| *threshold = limit(row, *threshold));
     }
 }

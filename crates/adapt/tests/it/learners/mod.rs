@@ -1,6 +1,9 @@
 //! The learners as regressions, and the working models built on them.
 
 mod against_r;
+mod estimates;
+mod foreign;
+mod named;
 mod regression;
 mod weights;
 
