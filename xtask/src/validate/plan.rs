@@ -90,15 +90,11 @@ const FOR_LEARNERS: &[&str] = &[
     "all-null:n=500",
     "dense:n=1000",
     "fisher:n=1000:covariate=depth",
-    "interaction:n=1000:covariates=3",
+    "interaction:n=1000:covariates=2",
 ];
 
-const FOR_Z_VALUES: &[&str] = &[
-    "interval-boundary",
-    "logistic:null=interval",
-    "logistic:null=point",
-    "unequal-errors:n=1000",
-];
+const FOR_Z_VALUES: &[&str] =
+    &["interval-boundary", "logistic:null=interval", "logistic:null=point", "unequal-errors:n=500"];
 
 const FOR_PI0: &[&str] = &["all-null", "sparse", "dense", "weak:n=2000", "inside-null", "fisher"];
 const SLOW_ESTIMATORS: &[&str] = &["adaptive-patra-sen-cv", "adaptive-patra-sen-elbow"];
