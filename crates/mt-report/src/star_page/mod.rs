@@ -45,6 +45,8 @@ impl Study<'_> {
             ("STAR", Counts::new(q.iter().copied(), alpha)),
             ("BH, with no shape", counts(&mt_core::bh(self.p), alpha)),
         ];
+        let id = graph.map(|graph| |row| graph.id(row));
+        let named = id.as_ref().map_or(*self, |id| self.names(id));
         let listed = Vec::from_iter(self.columns.iter().take(LISTED));
         Report::new(format!("STAR: a {}", fit.shape()))
             .fact(found, format!("discoveries at FDR {}", number(alpha)))
@@ -58,7 +60,7 @@ impl Study<'_> {
             ])
             .section("The rejected set")
             .with_figures(shape)
-            .table(self.table(
+            .table(named.table(
                 "Discoveries",
                 fit.discoveries(alpha).into_iter(),
                 &listed,

@@ -4,7 +4,8 @@ mod edges;
 
 use anyhow::{Result, bail, ensure};
 use clap::ValueEnum;
-use mt_io::Added;
+use mt_io::{Added, Column};
+use serde_json::json;
 use star::{Boxed, Convex, Fit, Heredity, Hierarchy, Score, Star, Structure};
 
 use self::edges::EdgeList;
@@ -134,6 +135,33 @@ pub fn hint(error: &star::Error) -> Option<&'static str> {
     })
 }
 
+/// The values that the rejected `rows` take of each coordinate, which for a box is the box.
+fn describe_extent(coordinates: &[Column], rows: &[usize], summary: &mut Summary) {
+    const MOST_LEVELS: usize = 20;
+    let (mut lines, mut entries) = (Vec::new(), Vec::new());
+    for column in coordinates.iter().filter(|_| !rows.is_empty()) {
+        let mut values: Vec<f64> = rows.iter().map(|&row| column.values[row]).collect();
+        values.retain(|value| !value.is_nan());
+        let (name, missing) = (&column.name, values.len() < rows.len());
+        values.sort_unstable_by(f64::total_cmp);
+        values.dedup();
+        let mut parts: Vec<String> = if let Some(levels) = &column.levels {
+            let kept: Vec<&String> = values.iter().map(|&code| &levels[code as usize]).collect();
+            entries.push(json!({"coordinate": name, "levels": kept, "missing": missing}));
+            let more = (kept.len() > MOST_LEVELS).then(|| format!("{} more", kept.len() - MOST_LEVELS));
+            kept.into_iter().take(MOST_LEVELS).cloned().chain(more).collect()
+        } else {
+            let (from, to) = (values.first(), values.last());
+            entries.push(json!({"coordinate": name, "from": from, "to": to, "missing": missing}));
+            Vec::from_iter(from.zip(to).map(|(from, to)| format!("{from} to {to}")))
+        };
+        parts.extend(missing.then(|| "missing".into()));
+        lines.push(format!("{name}: {}", parts.join(", ")));
+    }
+    summary.list("The discoveries span", &lines);
+    summary.set("extent", entries);
+}
+
 /// A choice as users type it.
 fn typed(choice: impl ValueEnum) -> String {
     choice.to_possible_value().map(|value| value.get_name().to_owned()).unwrap_or_default()
@@ -210,6 +238,7 @@ impl Args {
                 "The guarantee is for the set as a whole, which can hold tests with large p-values. BH keeps no shape.",
             );
         }
+        describe_extent(&family.covariates, &fit.discoveries(alpha), summary);
         summary.list("What was chosen", fit.choices());
         summary.warnings(fit.warnings().iter().cloned());
         summary.set("method", "star");
