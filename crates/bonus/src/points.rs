@@ -25,8 +25,12 @@ pub(crate) fn stored(value: f64) -> f32 {
 #[inline]
 pub(crate) fn dot(a: &[f32], b: &[f32]) -> f32 {
     let ((a, a_rest), (b, b_rest)) = (a.as_chunks::<4>(), b.as_chunks::<4>());
-    let lanes =
-        a.iter().zip(b).fold([0.0; 4], |s, (a, b)| [0, 1, 2, 3].map(|k| s[k] + a[k] * b[k]));
+    let mut lanes = [0.0; 4];
+    for (a, b) in a.iter().zip(b) {
+        for k in 0..4 {
+            lanes[k] += a[k] * b[k];
+        }
+    }
     lanes.iter().sum::<f32>() + a_rest.iter().zip(b_rest).map(|(a, b)| a * b).sum::<f32>()
 }
 

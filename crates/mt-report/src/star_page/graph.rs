@@ -34,7 +34,10 @@ pub(super) fn figure(study: &Study, graph: &Graph, rejected: &[bool]) -> Figure 
     let plot = Plot::new(Axis::linear("").ticks([]), Axis::counts("depth").from(-0.5).reversed())
         .size(760.0, 420.0)
         .layer(Layer::segments(edges, Colour::PALE).weight(0.6))
-        .layers(dots(study, rejected, |row| slots.get(&row).map(|&slot| point(slot))).map(|dots| dots.weight(4.5)));
+        .layers(
+            dots(study, rejected, |row| slots.get(&row).map(|&slot| point(slot)))
+                .map(|dots| dots.weight(4.5)),
+        );
     Figure::new("shape", "The rejected nodes", caption, plot.svg())
 }
 

@@ -15,6 +15,8 @@ const LEVELS: [f64; 3] = [0.05, 0.1, 0.2];
 const PLENTY: f64 = 1000.0;
 /// A higher rung also ranks the rows better, which this view cannot show.
 const SHARPER: f64 = 1.15;
+/// The prediction ignores the shape, which lets a run reach only about this share of a set's size.
+const REACHED: f64 = 0.9;
 /// A yield this small is no reason to stay.
 const NOTHING: f64 = 1.0;
 
@@ -65,7 +67,7 @@ impl Model {
         let blue_signal = dot(&blue_chance(p_star), &self.strengths);
         let found = |alpha: f64, top: &Top| {
             let blue = (top.size - top.signals) * (1.0 - p_star) + top.exposure * blue_signal;
-            let allowed = (alpha * (1.0 - p_star) * (1.0 + top.size) - 1.0).floor();
+            let allowed = (alpha * (1.0 - p_star) * (1.0 + REACHED * top.size) - 1.0).floor();
             let stops = upper_tail((blue - allowed - 0.5) / (blue + 0.05).sqrt());
             if allowed < 0.0 { 0.0 } else { top.signals * stops }
         };

@@ -57,10 +57,12 @@ impl Cells {
         let cells = &mut cells[..self.ordered * stride];
         let mut after = vec![[0.0; 2]; cells.len()];
         for at in (stride..cells.len()).rev() {
-            after[at - stride] = [0, 1].map(|k| decay * (after[at][k] + cells[at][k]));
+            after[at - stride] =
+                [decay * (after[at][0] + cells[at][0]), decay * (after[at][1] + cells[at][1])];
         }
         for at in stride..cells.len() {
-            cells[at] = [0, 1].map(|k| cells[at][k] + decay * cells[at - stride][k]);
+            let (own, before) = (cells[at], cells[at - stride]);
+            cells[at] = [own[0] + decay * before[0], own[1] + decay * before[1]];
         }
         for (cell, after) in cells.iter_mut().zip(after) {
             *cell = [cell[0] + after[0], cell[1] + after[1]];
