@@ -13,6 +13,10 @@ use ndarray::Array2;
 /// their rows and columns, in their order.
 pub fn read(path: &Path, statistics: &[&str]) -> Result<(Covariance, &'static str)> {
     let mut table = Table::open(path)?;
+    if table.names().len() == 1 && !table.has_header() {
+        // In a matrix `1,0` is two entries, though in a list it would be one with a decimal comma.
+        table = Table::open_bare(path)?;
+    }
     let (title, width) = (table.title(), table.names().len());
     let first = table.text(&table.names()[0].clone())?;
     let size = first.len();

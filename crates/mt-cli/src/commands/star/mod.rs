@@ -148,7 +148,8 @@ fn describe_extent(coordinates: &[Column], rows: &[usize], summary: &mut Summary
         let mut parts: Vec<String> = if let Some(levels) = &column.levels {
             let kept: Vec<&String> = values.iter().map(|&code| &levels[code as usize]).collect();
             entries.push(json!({"coordinate": name, "levels": kept, "missing": missing}));
-            let more = (kept.len() > MOST_LEVELS).then(|| format!("{} more", kept.len() - MOST_LEVELS));
+            let more =
+                (kept.len() > MOST_LEVELS).then(|| format!("{} more", kept.len() - MOST_LEVELS));
             kept.into_iter().take(MOST_LEVELS).cloned().chain(more).collect()
         } else {
             let (from, to) = (values.first(), values.last());
