@@ -73,7 +73,7 @@ def adafdr(columns: Columns, kinds: str) -> None:
     multiprocessing.set_start_method("fork")
     for name in ("torch", "torch.autograd", "torch.nn", "torch.nn.functional"):
         sys.modules[name] = types.ModuleType(name)
-        vars(sys.modules[name]).update(Variable=None)
+        vars(sys.modules[name]).update(Variable=None, Tensor=type("Tensor", (), {}))
     test = import_module("adafdr.method").adafdr_test
     p, x, categorical = columns[0], columns[1:].T.copy(), [kind == "c" for kind in kinds]
     run = partial(test, p, x, alpha=0.05, fast_mode=True, covariate_type=categorical)
