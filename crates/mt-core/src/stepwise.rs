@@ -12,11 +12,11 @@
 
 use rayon::prelude::*;
 
-use crate::sort::{self, Partition, Sorter};
+use crate::sort::{self, Part, Partition, Sorter};
 use crate::{Adjusted, PValues, Prob};
 
 /// From this many rows up, the work is cut into parts.
-const LONG: usize = 1 << 14;
+const LONG: usize = sort::IN_CACHE;
 
 /// `q_(i) = min over j >= i of level(p_(j), j)`, with ranks from 1.
 ///
@@ -42,22 +42,13 @@ pub fn single_step(p: &PValues, level: impl Fn(Prob) -> Prob + Sync) -> Adjusted
 /// and overwrites each with its adjusted value.
 pub fn on_sorted(p: &PValues, adjust: impl FnOnce(&mut [Prob])) -> Adjusted {
     let mut ranked = Vec::with_capacity(p.tested());
-    ranked.extend(keyed(p.codes()));
+    ranked.extend(p.iter().enumerate().filter_map(|(row, p)| Some((p?.key(), row))));
     sort::sort_by_key(&mut ranked, |&(key, _)| key);
     let mut sorted: Vec<Prob> = ranked.iter().map(|&(key, _)| Prob::from_key(key)).collect();
     adjust(&mut sorted);
     let mut codes = vec![f64::NAN; p.len()];
     ranked.iter().zip(sorted).for_each(|(&(_, row), q)| codes[row] = q.0);
     Adjusted::new(codes, p)
-}
-
-/// The key and position of each value that is not missing.
-fn keyed(codes: &[f64]) -> impl Iterator<Item = (u64, usize)> {
-    codes
-        .iter()
-        .enumerate()
-        .filter(|(_, code)| !code.is_nan())
-        .map(|(i, &code)| (Prob(code).key(), i))
 }
 
 /// The running extreme of a step-up (`UP`) or step-down procedure.
@@ -82,13 +73,17 @@ fn step<const UP: bool>(p: &PValues, level: &(impl Fn(Prob, f64) -> Prob + Sync)
     }
     // Missing values go with the ones, after every rank that matters.
     let key = |&code: &f64| Prob(if code < 1.0 { code } else { 1.0 }).key();
-    let partition = Partition::new(codes, &key);
     let mut parted = vec![0.0; codes.len()];
-    partition.scatter(codes, &key, &mut parted);
+    let partition = Partition::new(codes, &key, &mut parted);
+    let adjust = |(ranker, codes): &mut (Ranker, Vec<f64>), mut part: Part<f64>| {
+        codes.resize(part.len, 0.0);
+        part.read(codes);
+        let own = ranker.adjust::<UP>(codes, part.before, level);
+        part.write(codes);
+        own
+    };
     let parts = partition.parts(&mut parted).into_par_iter();
-    let mut beyond: Vec<u64> = parts
-        .map_init(Ranker::new, |ranker, (before, part)| ranker.adjust::<UP>(part, before, level))
-        .collect();
+    let mut beyond: Vec<u64> = parts.map_init(|| (Ranker::new(), Vec::new()), adjust).collect();
     let mut running = neutral::<UP>();
     let carry = |own: &mut u64| running = extreme::<UP>(running, std::mem::replace(own, running));
     if UP {
@@ -103,12 +98,14 @@ fn step<const UP: bool>(p: &PValues, level: &(impl Fn(Prob, f64) -> Prob + Sync)
             Prob::from_key(extreme::<UP>(Prob(code).key(), beyond[part])).0
         }
     };
-    Adjusted::new(partition.gather(codes, &key, &mut parted, finish), p)
+    partition.restore(&mut parted, finish);
+    Adjusted::new(parted, p)
 }
 
 struct Ranker {
-    ranked: Vec<(u64, usize)>,
-    sorter: Sorter<(u64, usize)>,
+    /// Each value's key, with its low bits replaced by its position.
+    ranked: Vec<u64>,
+    sorter: Sorter<u64>,
 }
 
 impl Ranker {
@@ -123,17 +120,35 @@ impl Ranker {
         before: usize,
         level: &impl Fn(Prob, f64) -> Prob,
     ) -> u64 {
-        self.ranked.clear();
-        self.ranked.reserve(codes.len());
-        self.ranked.extend(keyed(codes));
-        self.sorter.sort(&mut self.ranked, &|&(key, _)| key);
-        let visit = |running: u64, (i, &(key, at)): (usize, &(u64, usize))| {
-            let own = level(Prob::from_key(key), (before + i + 1) as i64 as f64);
+        let position = self.rank(codes);
+        let visit = |running: u64, (i, item): (usize, &u64)| {
+            let code = &mut codes[(item & position) as usize];
+            let own = level(Prob(*code), (before + i + 1) as i64 as f64);
             let running = extreme::<UP>(running, own.key());
-            codes[at] = Prob::from_key(running).0;
+            *code = Prob::from_key(running).0;
             running
         };
         let ranked = self.ranked.iter().enumerate();
         if UP { ranked.rfold(neutral::<UP>(), visit) } else { ranked.fold(neutral::<UP>(), visit) }
+    }
+
+    /// Sorts the values that are not missing. Returns the bits of an item that hold its position.
+    fn rank(&mut self, codes: &[f64]) -> u64 {
+        let position = codes.len().next_power_of_two() as u64 - 1;
+        let item = |(at, &code): (usize, &f64)| Prob(code).key() & !position | at as u64;
+        self.ranked.clear();
+        self.ranked.extend(codes.iter().enumerate().map(item));
+        if codes.iter().fold(false, |any, code| any | code.is_nan()) {
+            self.ranked.retain(|item| !codes[(item & position) as usize].is_nan());
+        }
+        self.sorter.sort(&mut self.ranked, &|&item| item);
+        // Values that differ only in the bits that were replaced may still be out of order.
+        let alike = |a: &u64, b: &u64| a ^ b <= position;
+        if self.ranked.windows(2).any(|pair| alike(&pair[0], &pair[1])) {
+            for run in self.ranked.chunk_by_mut(alike).filter(|run| run.len() > 1) {
+                run.sort_unstable_by_key(|item| Prob(codes[(item & position) as usize]).key());
+            }
+        }
+        position
     }
 }

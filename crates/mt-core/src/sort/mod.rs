@@ -8,7 +8,7 @@ mod quantiles;
 
 use rayon::prelude::*;
 
-pub(crate) use partition::Partition;
+pub(crate) use partition::{Part, Partition};
 pub use quantiles::Quantiles;
 
 /// Up to this length a comparison sort is fastest.
@@ -64,11 +64,14 @@ impl<T: Copy + Send + Sync> Sorter<T> {
         } else if items.len() <= IN_CACHE {
             self.sort_in_cache(depth, items, key);
         } else {
-            let partition = Partition::new(items, key);
-            let copy: Vec<T> = items.par_iter().copied().collect();
-            partition.scatter(&copy, key, items);
+            let mut copy: Vec<T> = items.par_iter().copied().collect();
+            let parts = Partition::new(items, key, &mut copy).parts(&mut copy);
+            let mut rest = items;
+            let room = |part: &Part<T>| rest.split_off_mut(..part.len).expect("the parts add up");
+            let mut rooms: Vec<&mut [T]> = parts.iter().map(room).collect();
+            parts.into_par_iter().zip(&mut rooms).for_each(|(part, room)| part.read(room));
             drop(copy);
-            partition.parts(items).into_par_iter().for_each_init(Self::new, |sorter, (_, part)| {
+            rooms.into_par_iter().for_each_init(Self::new, |sorter, part| {
                 sorter.sort_within(depth - 1, part, key);
             });
         }

@@ -48,6 +48,20 @@ fn plain_numbers_come_out_of_values_kept_as_logarithms() {
 }
 
 #[test]
+fn values_a_few_bits_apart_keep_their_order() {
+    for n in [100_u32, 70_000] {
+        let mut ranks: Vec<u32> = (1..=n).collect();
+        ranks.shuffle(&mut Xoshiro256PlusPlus::seed_from_u64(1));
+        let p = |rank: u32| f64::from_bits(0.25_f64.to_bits() + u64::from(rank));
+        let values: Vec<f64> = ranks.iter().map(|&rank| p(rank)).collect();
+        // With this level, a value comes back unchanged only if it was given its true rank.
+        let level =
+            |at: Prob, rank: f64| if at.value() == p(rank as u32) { at } else { Prob::ZERO };
+        assert_eq!(mt_core::stepwise::step_up(&family(&values), level).to_vec(), values);
+    }
+}
+
+#[test]
 fn sidak_does_not_cancel() {
     assert_values(&Correction::Sidak.adjust(&family(&[1e-30, 0.2, 0.5])), &[3e-30, 0.488, 0.875]);
 }
