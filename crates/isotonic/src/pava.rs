@@ -4,12 +4,20 @@
 //! that cannot be predicted, so short stretches are first shrunk by branch-free sweeps that pool
 //! every falling run. The stack gets what is left.
 
+use std::ops::Range;
+
+use rayon::prelude::*;
+
 use crate::Error;
 
 /// Points in a stretch, few enough to stay in the fastest cache.
 const STRETCH: usize = 1024;
 /// Sweeps stop at this many blocks.
 const FEW: usize = 8;
+/// Points that a thread takes at a time, a whole number of stretches.
+pub(crate) const SHARE: usize = 32 * STRETCH;
+/// Points shared out at a time, which bounds the memory for what their sweeps leave.
+const BATCH: usize = 64 * SHARE;
 
 /// A run of points that share one fitted value.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -42,41 +50,71 @@ impl Workspace {
     pub(crate) fn pool(
         &mut self,
         y: &[f64],
-        weight: impl Fn(usize) -> f64,
+        weight: impl Fn(usize) -> f64 + Sync,
         sign: f64,
     ) -> Result<(), Error> {
-        self.blocks.clear();
-        self.stretch.resize(STRETCH.min(y.len()), Pool::default());
-        for (start, y) in (0..).step_by(STRETCH).zip(y.chunks(STRETCH)) {
-            let point = |i: usize| {
-                let weight = weight(start + i);
-                (sign * y[i], Pool { sum: sign * y[i] * weight, weight, end: start + i + 1 })
+        let Self { blocks, stretch } = self;
+        blocks.clear();
+        let mut keep = |pools: &[Pool]| pools.iter().try_for_each(|&pool| push(blocks, pool));
+        if y.len() <= 2 * SHARE {
+            pieces(0..y.len(), STRETCH)
+                .try_for_each(|at| keep(shrink(y, &weight, sign, at, stretch)))?;
+        } else {
+            let left_of = |share: Range<usize>| {
+                let (mut stretch, mut left) = (Vec::new(), Vec::new());
+                for at in pieces(share, STRETCH) {
+                    left.extend_from_slice(shrink(y, &weight, sign, at, &mut stretch));
+                }
+                left
             };
-            let (mut before, mut len) = (usize::MAX, y.len());
-            if (start..start + len).fold(true, |all, i| all & (weight(i) > 0.0)) {
-                len = sweep(&mut self.stretch, len, |_, i| point(i));
-            } else {
-                self.stretch.iter_mut().zip(0..len).for_each(|(pool, i)| *pool = point(i).1);
-                before = len;
-            }
-            while len > FEW && len < before / 8 * 7 {
-                before = len;
-                len = sweep(&mut self.stretch, len, |pools, i| {
-                    (pools[i].sum / pools[i].weight, pools[i])
-                });
-            }
-            for &pool in &self.stretch[..len] {
-                push(&mut self.blocks, pool)?;
+            for batch in pieces(0..y.len(), BATCH) {
+                let shares = Vec::from_iter(pieces(batch, SHARE)).into_par_iter();
+                shares.map(left_of).collect::<Vec<_>>().iter().try_for_each(|left| keep(left))?;
             }
         }
-        if self.blocks.is_empty() && !y.is_empty() { Err(Error::NoWeight) } else { Ok(()) }
+        if blocks.is_empty() && !y.is_empty() { Err(Error::NoWeight) } else { Ok(()) }
     }
+}
+
+fn pieces(whole: Range<usize>, length: usize) -> impl Iterator<Item = Range<usize>> {
+    whole.clone().step_by(length).map(move |start| start..whole.end.min(start + length))
+}
+
+/// Sweeps one stretch for as long as that pays, and returns what is left of it.
+fn shrink<'a>(
+    y: &[f64],
+    weight: &impl Fn(usize) -> f64,
+    sign: f64,
+    at: Range<usize>,
+    pools: &'a mut Vec<Pool>,
+) -> &'a [Pool] {
+    let (start, y) = (at.start, &y[at.clone()]);
+    pools.resize(y.len(), Pool::default());
+    let point = |i: usize| {
+        let weight = weight(start + i);
+        (sign * y[i], Pool { sum: sign * y[i] * weight, weight, end: start + i + 1 })
+    };
+    let (mut before, mut len) = (usize::MAX, y.len());
+    if at.fold(true, |all, i| all & (weight(i) > 0.0)) {
+        len = sweep(pools, len, |_, i| point(i));
+    } else {
+        pools.iter_mut().zip(0..len).for_each(|(pool, i)| *pool = point(i).1);
+        before = len;
+    }
+    while len > FEW && len < before / 8 * 7 {
+        before = len;
+        len = sweep(pools, len, |pools, i| (pools[i].sum / pools[i].weight, pools[i]));
+    }
+    &pools[..len]
 }
 
 /// Pools each run of `len` items whose levels do not rise. Returns the number of pools.
 #[inline]
 fn sweep(pools: &mut [Pool], len: usize, item: impl Fn(&[Pool], usize) -> (f64, Pool)) -> usize {
-    const KEEP: [f64; 2] = [1.0, 0.0];
+    // Masks that keep or clear a sum. If the compiler could see them, it would branch instead.
+    const MASKS: [f64; 2] = [f64::from_bits(u64::MAX), 0.0];
+    let masks = std::hint::black_box(&MASKS);
+    let masked = |x: f64, mask: f64| f64::from_bits(x.to_bits() & mask.to_bits());
     let (mut previous, mut open) = item(pools, 0);
     let mut at = 0;
     for i in 1..len {
@@ -84,10 +122,10 @@ fn sweep(pools: &mut [Pool], len: usize, item: impl Fn(&[Pool], usize) -> (f64, 
         let rises = usize::from(level > previous);
         pools[at] = open;
         at += rises;
-        let keep = KEEP[rises];
+
         open = Pool {
-            sum: open.sum * keep + next.sum,
-            weight: open.weight * keep + next.weight,
+            sum: masked(open.sum, masks[rises]) + next.sum,
+            weight: masked(open.weight, masks[rises]) + next.weight,
             end: next.end,
         };
         previous = level;

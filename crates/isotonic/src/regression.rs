@@ -1,4 +1,7 @@
+use rayon::prelude::*;
+
 use crate::error::{check_finite, check_length, check_weights};
+use crate::pava::SHARE;
 use crate::{Block, Curve, Error, Workspace};
 
 /// The monotone sequence nearest to `y` in weighted least squares (Ayer et al. 1955).
@@ -33,7 +36,7 @@ impl Isotonic {
     /// An [`Error`] for a value that is not finite, a negative weight, weights that are all 0 or of
     /// the wrong length, or bounds out of order.
     pub fn fit(self, y: &[f64], weights: Option<&[f64]>) -> Result<Vec<f64>, Error> {
-        let mut fitted = Vec::with_capacity(y.len());
+        let mut fitted = vec![0.0; y.len()];
         self.fit_into(y, weights, &mut Workspace::default(), &mut fitted)?;
         Ok(fitted)
     }
@@ -46,9 +49,26 @@ impl Isotonic {
         workspace: &mut Workspace,
         fitted: &mut Vec<f64>,
     ) -> Result<(), Error> {
+        fitted.resize(y.len(), 0.0);
+        // Data that are in order are their own fit, and would need a block for each point.
+        if weights.is_none() && y.is_sorted_by(|a, b| self.sign * a <= self.sign * b) {
+            self.check_bounds()?;
+            check_finite("y", y)?;
+            let points = fitted.par_iter_mut().zip(y).with_min_len(SHARE);
+            points.for_each(|(fitted, y)| *fitted = y.clamp(self.lower, self.upper));
+            return Ok(());
+        }
         let blocks = self.blocks(y, weights, workspace)?;
-        fitted.clear();
-        blocks.iter().for_each(|block| fitted.resize(block.end, block.value));
+        fitted.par_chunks_mut(SHARE).enumerate().for_each(|(index, mut rest)| {
+            let mut at = index * SHARE;
+            let mut blocks = blocks[blocks.partition_point(|block| block.end <= at)..].iter();
+            while let Some(block) = blocks.next().filter(|_| !rest.is_empty()) {
+                let run;
+                (run, rest) = rest.split_at_mut(rest.len().min(block.end - at));
+                run.fill(block.value);
+                at = block.end;
+            }
+        });
         Ok(())
     }
 
@@ -59,9 +79,7 @@ impl Isotonic {
         weights: Option<&[f64]>,
         workspace: &'a mut Workspace,
     ) -> Result<&'a [Block], Error> {
-        if self.lower.partial_cmp(&self.upper).is_none_or(|order| order.is_gt()) {
-            return Err(Error::Bounds(self.lower, self.upper));
-        }
+        self.check_bounds()?;
         check_weights(weights, y.len())?;
         let pooled = match weights {
             Some(weights) => workspace.pool(y, |i| weights[i], self.sign),
@@ -108,5 +126,9 @@ impl Isotonic {
         }
         knots.dedup();
         Ok(Curve { knots })
+    }
+
+    fn check_bounds(self) -> Result<(), Error> {
+        if self.lower <= self.upper { Ok(()) } else { Err(Error::Bounds(self.lower, self.upper)) }
     }
 }

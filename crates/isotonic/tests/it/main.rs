@@ -47,6 +47,23 @@ fn follows_the_definition_in_both_directions() {
 }
 
 #[test]
+fn long_input_pools_across_the_shares_of_threads() {
+    // Each tooth falls from `2 k + 1` to `2 k`, so its fit is its mean.
+    const TOOTH: u32 = 50_001;
+    let floor = |i: u32| f64::from(2 * (i / TOOTH));
+    let y = (0..45 * TOOTH).map(|i| floor(i) + 1.0 - f64::from(i % TOOTH) / f64::from(TOOTH - 1));
+    let fitted = Isotonic::increasing().fit(&Vec::from_iter(y), None).unwrap();
+    assert_close(&fitted, &Vec::from_iter((0..45 * TOOTH).map(|i| floor(i) + 0.5)));
+}
+
+#[test]
+fn data_in_order_are_only_clamped() {
+    let fit = |y: &[f64]| Isotonic::decreasing().bounds(0.0, 2.0).fit(y, None);
+    assert_eq!(fit(&[3.0, 1.0, 1.0, -1.0]).unwrap(), [2.0, 1.0, 1.0, 0.0]);
+    assert!(fit(&[f64::INFINITY, 1.0]).is_err() && fit(&[f64::NAN]).is_err());
+}
+
+#[test]
 fn a_weight_of_zero_deletes_and_two_duplicates() {
     let fit = |y: &[f64], w| Isotonic::increasing().fit(y, w).unwrap();
     assert_eq!(fit(&[3.0, 1.0, 2.0], Some(&[1.0, 0.0, 1.0])), [2.5; 3]);
@@ -85,7 +102,7 @@ fn bad_input_is_named() {
     assert!(matches!(error(&[1.0], Some(&[-1.0])), Error::Value { what: "the weight", .. }));
     assert!(matches!(error(&[1.0], Some(&[])), Error::Length { .. }));
     assert_eq!(error(&[1.0], Some(&[0.0])), Error::NoWeight);
-    assert_eq!(error(&[f64::MAX; 2], None), Error::Overflow);
+    assert_eq!(error(&[f64::MAX, 0.9 * f64::MAX], None), Error::Overflow);
     assert_eq!(
         Isotonic::increasing().bounds(1.0, 0.0).fit(&[], None),
         Err(Error::Bounds(1.0, 0.0))

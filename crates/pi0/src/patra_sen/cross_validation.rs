@@ -9,7 +9,7 @@ use super::log_log;
 const FOLDS: usize = 10;
 const CANDIDATES: usize = 40;
 /// Each side of a split is thinned to this many quantiles.
-const POINTS: usize = 4096;
+const POINTS: usize = 1024;
 
 /// The `c` whose fitted mixture lies nearest to the held-out empirical distribution function.
 /// Needs at least two values. Folds are drawn over ranks, so the order of the rows cannot matter.
