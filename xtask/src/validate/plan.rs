@@ -115,7 +115,7 @@ pub const REFERENCES: &[Reference] = &[
         "adapt-glm-classic-mask",
         [Some(0.135), Some(0.206), Some(0.315)],
     ),
-    ("hundred-covariates", "adapt-lasso-classic-mask", [Some(0.109), Some(0.172), Some(0.265)]),
+    ("hundred-covariates", "adapt-2018", [Some(0.109), Some(0.172), Some(0.265)]),
     ("region-centre", "star-convex-free", [None, Some(0.869), None]),
     ("region-corner", "star-convex-free", [None, Some(0.858), None]),
     ("region-ellipse", "star-convex-free", [None, Some(0.925), None]),
