@@ -28,7 +28,7 @@ impl<const WIDTH: usize> Banded<WIDTH> {
         self.0.resize(size + WIDTH, [0.0; WIDTH]);
         let mut x = rhs.to_vec();
         x.resize(size + WIDTH, 0.0);
-        let mut log_det = 0.0;
+        let (mut log_det, mut product) = (0.0, 1.0f64);
         for j in 0..size {
             // Padding with zeros keeps every inner loop at the fixed width, which the compiler unrolls.
             let mut padded = [[0.0; WIDTH]; 2];
@@ -37,7 +37,10 @@ impl<const WIDTH: usize> Banded<WIDTH> {
             if column[0] <= 0.0 {
                 return None;
             }
-            log_det += column[0].ln();
+            product *= column[0];
+            if !(1e-100..1e100).contains(&product) {
+                (log_det, product) = (log_det + product.ln(), 1.0);
+            }
             let (inverse, pivot) = (1.0 / column[0], x[j]);
             for d in 1..WIDTH {
                 let factor = column[d] * inverse;
@@ -53,6 +56,7 @@ impl<const WIDTH: usize> Banded<WIDTH> {
             x[j] = (x[j] - later) / self.0[j][0];
         }
         rhs.copy_from_slice(&x[..size]);
+        log_det += product.ln();
         log_det.is_finite().then_some(log_det)
     }
 }

@@ -1,19 +1,10 @@
-//! The fixed mixture components, and the few dozen classes into which observations are counted.
+//! The few dozen classes into which observations are counted.
 
 use mt_core::normal::{self, upper_quantile, upper_tail};
 
+use super::components::{self, SIGNAL, Weights, between};
 use super::dispersion::Signs;
 use crate::guarantee::Sight;
-
-/// The number of components.
-pub(super) const K: usize = 6;
-/// Mean and standard deviation on the scale `z = -qnorm(p)`: the uniform null, conservative nulls, then signals.
-const COMPONENTS: [(f64, f64); K] =
-    [(0.0, 1.0), (-1.5, 1.0), (1.0, 1.0), (2.0, 1.0), (3.2, 1.0), (5.5, 2.0)];
-/// The first signal component.
-pub(super) const SIGNAL: usize = 2;
-/// One number for each component.
-pub(super) type Weights = [f64; K];
 
 const EDGES_IN_Z: [f64; 21] = [
     8.0, 6.6, 5.6, 4.9, 4.4, 4.0, 3.6, 3.25, 2.9, 2.55, 2.2, 1.9, 1.6, 1.3, 1.0, 0.65, 0.3, -0.1,
@@ -21,27 +12,6 @@ const EDGES_IN_Z: [f64; 21] = [
 ];
 /// A class is read from the leading bits of the shown value, which give 32 steps an octave.
 const SHIFT: u32 = 18;
-
-#[inline]
-pub(super) fn dot(a: &Weights, b: &Weights) -> f64 {
-    a.iter().zip(b).map(|(a, b)| a * b).sum()
-}
-
-/// Each component's probability of a p-value up to `p`.
-pub(super) fn cdf(p: f64) -> Weights {
-    let z = upper_quantile(p.clamp(0.0, 1.0));
-    COMPONENTS.map(|(mean, sd)| upper_tail((z - mean) / sd))
-}
-
-pub(super) fn between(from: &Weights, to: &Weights) -> Weights {
-    std::array::from_fn(|k| (to[k] - from[k]).abs())
-}
-
-/// Each component's density at `p`.
-fn density(p: f64) -> Weights {
-    let z = upper_quantile(p.min(0.995));
-    COMPONENTS.map(|(mean, sd)| (0.5 * (z * z - ((z - mean) / sd).powi(2))).exp() / sd)
-}
 
 /// Intervals of the p-value, first as revealed and then as hidden.
 #[derive(Debug)]
@@ -98,6 +68,7 @@ impl Classes {
     pub fn new(sight: &Sight) -> Self {
         let (mask, red) = (sight.mask, sight.mask.red_limit());
         let (from, to) = mask.blue_interval();
+        let (cdf, density) = (|p| components::cdf(mask, p), |p| components::density(mask, p));
         let edges = EDGES_IN_Z.iter().map(|&z| upper_tail(z)).chain([
             red,
             sight.hidden_up_to,

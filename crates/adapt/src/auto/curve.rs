@@ -4,7 +4,7 @@
 //! that penalises their slope and curvature, and its strength is chosen by Laplace evidence.
 
 use super::banded::Banded;
-use super::classes::{K, Weights, dot};
+use super::components::{K, Weights, dot};
 
 const FREE: usize = K - 1;
 type Logits = [f64; FREE];

@@ -21,6 +21,14 @@ const MANY: usize = 100;
 /// Differences of adjacent cells miss the correlation between those cells.
 const UNDERSTATED: f64 = 1.5;
 
+/// The one dispersion of a function of several covariates. Each of those that show dependence
+/// measures the same thing, so it is their geometric mean.
+pub(super) fn joint(dispersions: impl Iterator<Item = f64>) -> f64 {
+    let logs = dispersions.filter(|&dispersion| dispersion > 1.0).map(f64::ln);
+    let (count, sum) = logs.fold((0.0f64, 0.0), |(count, sum), log| (count + 1.0, sum + log));
+    (sum / count.max(1.0)).exp()
+}
+
 /// Two bounded summaries of what a row shows.
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Signs {

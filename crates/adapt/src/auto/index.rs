@@ -8,8 +8,9 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use super::classes::{Classes, K, SIGNAL, Weights};
-use super::dispersion::{Lattice, Moments};
+use super::classes::Classes;
+use super::components::{K, SIGNAL, Weights};
+use super::dispersion::{Lattice, Moments, joint};
 use super::model::Groups;
 use super::sample::Sample;
 use super::smoother::{Grid, Step, Sums};
@@ -106,8 +107,14 @@ struct Booster<'a> {
     dispersions: Vec<f64>,
 }
 
-/// Learns the index. `pooled` is the fit without covariates.
-pub(super) fn learn(sight: &Sight, classes: &Classes, totals: &[f64], pooled: &Weights) -> Index {
+/// Learns the index. `pooled` is the fit without covariates, and `dispersions` are the least to assume.
+pub(super) fn learn(
+    sight: &Sight,
+    classes: &Classes,
+    totals: &[f64],
+    pooled: &Weights,
+    dispersions: Vec<f64>,
+) -> Index {
     let part = |range: std::ops::Range<usize>, ratios: &Weights| {
         range.map(|k| pooled[k] * ratios[k]).sum::<f64>()
     };
@@ -141,7 +148,7 @@ pub(super) fn learn(sight: &Sight, classes: &Classes, totals: &[f64], pooled: &W
             .zip(&sample.class_weights)
             .map(|(&sign, &weight)| Moments::of(1.0, weight.into(), sign))
             .collect(),
-        dispersions: vec![1.0; sight.bins.len()],
+        dispersions,
         gains: vec![0.0; sight.bins.len()],
         sample,
     };
@@ -204,7 +211,7 @@ impl Booster<'_> {
     }
 
     fn dispersion(&self, term: &Term) -> f64 {
-        term.covariates.iter().map(|&j| self.dispersions[j]).fold(1.0, f64::max)
+        joint(term.covariates.iter().map(|&j| self.dispersions[j]))
     }
 
     /// Raises the dispersion of each covariate to what a new term's cells show.

@@ -2,6 +2,7 @@
 
 mod banded;
 mod classes;
+mod components;
 mod curve;
 mod dispersion;
 mod index;
@@ -39,8 +40,8 @@ struct State {
 }
 
 impl State {
-    fn new(view: &View) -> Self {
-        let (model, hidden) = (Model::new(&view.sight()), view.hidden());
+    fn new(view: &View, dispersions: &[f64]) -> Self {
+        let (model, hidden) = (Model::new(&view.sight(), dispersions), view.hidden());
         let names = (0..view.covariates()).map(|j| view.name(j).to_owned()).collect();
         Self {
             run: view.identity().clone(),
@@ -58,7 +59,7 @@ impl State {
             && 30 * self.hidden_when_chosen > self.model.rows();
         // An index is learned afresh while much is still being revealed.
         if choose && self.model.has_index() && 8 * self.hidden_when_chosen > self.model.rows() {
-            return *self = Self::new(view);
+            return *self = Self::new(view, self.model.dispersions());
         } else if choose {
             self.hidden_when_chosen = hidden;
         }
@@ -83,7 +84,7 @@ impl AutoRule {
                 state.update(view);
                 state
             }
-            None => State::new(view),
+            None => State::new(view, &[]),
         };
         Arc::new(Table::new(&self.state.insert(state).model))
     }
@@ -94,10 +95,15 @@ impl Rule for AutoRule {
         Ok(Ranking::Surface(self.surface(view)))
     }
 
-    /// A third of the hidden rows. While most of them are blue and bound to go, half.
+    /// A third of the hidden rows. More while most of them are blue and bound to go, or so many
+    /// that a refit adds little.
     fn batch(&self, view: &View) -> usize {
         let hidden = view.hidden().len();
-        if view.blue() > 2 * view.red() { hidden / 2 } else { hidden.div_ceil(3) }
+        match (view.blue() > 2 * view.red(), hidden > 100_000) {
+            (true, true) => hidden / 10 * 7,
+            (true, false) | (false, true) => hidden / 2,
+            (false, false) => hidden.div_ceil(3),
+        }
     }
 
     fn name(&self) -> String {

@@ -4,9 +4,10 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use super::classes::{Classes, K, Weights, dot};
+use super::classes::Classes;
+use super::components::{K, Weights, dot};
 use super::curve::{Counts, Curve};
-use super::dispersion::{Lattice, Moments};
+use super::dispersion::{Lattice, Moments, joint};
 use super::index;
 use super::smoother::position;
 use crate::covariates::Kind;
@@ -57,7 +58,8 @@ fn count(sight: &Sight, classes: &Classes, groups: Option<&Groups>) -> Vec<u32> 
 
 impl Model {
     /// Fits from scratch. One numeric covariate is the line itself; any others are first reduced to an index.
-    pub fn new(sight: &Sight) -> Self {
+    /// `dispersions` has those measured earlier in the run, if any.
+    pub fn new(sight: &Sight, dispersions: &[f64]) -> Self {
         let classes = Arc::new(Classes::new(sight));
         let groups = match sight.bins {
             [only] if only.kind == Kind::Numeric => {
@@ -76,7 +78,9 @@ impl Model {
         let mut model = Self {
             classes,
             indexed: groups.is_none() && !sight.bins.is_empty(),
-            dispersions: vec![1.0; sight.bins.len()],
+            dispersions: (0..sight.bins.len())
+                .map(|j| *dispersions.get(j).unwrap_or(&1.0))
+                .collect(),
             groups,
             gains,
             rows: counts.iter().sum::<u32>() as usize,
@@ -87,7 +91,8 @@ impl Model {
         model.fit_pooled(25);
         if model.indexed {
             let pooled = model.pooled.weights(0.5);
-            let index = index::learn(sight, &model.classes, &model.totals(), &pooled);
+            let index =
+                index::learn(sight, &model.classes, &model.totals(), &pooled, model.dispersions);
             if index.groups.is_some() {
                 model.counts = count(sight, &model.classes, index.groups.as_ref());
             }
@@ -132,10 +137,10 @@ impl Model {
         }
     }
 
-    /// The largest dispersion along a covariate in use.
+    /// The dispersion along the covariates in use.
     fn dispersion(&self) -> f64 {
         let used = self.dispersions.iter().zip(&self.gains).filter(|used| *used.1 > 0.0);
-        used.map(|used| *used.0).fold(1.0, f64::max)
+        joint(used.map(|used| *used.0))
     }
 
     pub fn has_index(&self) -> bool {

@@ -3,7 +3,8 @@
 //! A larger stretch estimates FDP more finely, which matters when discoveries are few. Its red
 //! interval is narrower, which matters when they reach to large p-values.
 
-use super::classes::{K, SIGNAL, Weights, between, cdf, dot};
+use super::components::{K, SIGNAL, Weights, between, cdf, dot};
+use super::dispersion::joint;
 use super::model::Model;
 use crate::guarantee::Sight;
 
@@ -22,12 +23,12 @@ struct Piece {
 
 /// The stretch with the best predicted yield, and a sentence that says so.
 pub(crate) fn choose_stretch(finest: Sight, candidates: &[u8]) -> (u8, String) {
-    let model = Model::new(&finest);
+    let model = Model::new(&finest, &[]);
     // The finest fold shows about half of any dependence.
-    let dispersion = 2.0 * model.dispersions().iter().copied().fold(1.0, f64::max) - 1.0;
+    let dispersion = 2.0 * joint(model.dispersions().iter().copied()) - 1.0;
     let edges = model.classes.edges.iter().map(|&p| f64::from(p));
     let edges: Vec<f64> = edges.take_while(|&p| p < 1.5 * finest.hidden_up_to).collect();
-    let cdfs: Vec<Weights> = edges.iter().map(|&p| cdf(p)).collect();
+    let cdfs: Vec<Weights> = edges.iter().map(|&p| cdf(finest.mask, p)).collect();
 
     let pieces = |strata: &[Weights]| pieces(strata, &edges, &cdfs, &model.classes.blue[0]);
     let outlooks = outlooks(model.strata(STRATA), dispersion).map(|strata| pieces(&strata));

@@ -2,7 +2,8 @@
 
 use std::sync::{Arc, OnceLock};
 
-use super::classes::{Classes, SIGNAL, Weights, dot};
+use super::classes::Classes;
+use super::components::{SIGNAL, Weights, dot};
 use super::model::Model;
 use crate::rule::crossing;
 use crate::{Surface, View};

@@ -16,7 +16,7 @@ pub(super) const LENGTH: f64 = 0.3607;
 /// With ties the blue interval is `(TOP, 1]`.
 const TOP: f64 = 1.0 - LENGTH;
 /// Where tied p-values pile up, all those above the red interval of this stretch are redrawn.
-const SPREAD_ZETA: u8 = 3;
+const SPREAD_ZETA: u8 = 2;
 const SPREAD_FROM: f64 = LENGTH / SPREAD_ZETA as f64;
 
 /// The p-values as the mask will see them.

@@ -1,0 +1,51 @@
+//! The fixed densities that the default model mixes.
+
+use mt_core::normal::{upper_quantile, upper_tail};
+
+use crate::MaskShape;
+
+/// The number of components.
+pub(super) const K: usize = 6;
+/// Mean and standard deviation on the scale `z = -qnorm(p)`: the uniform null, conservative nulls, then signals.
+const NORMALS: [(f64, f64); K] =
+    [(0.0, 1.0), (-1.5, 1.0), (1.0, 1.0), (2.0, 1.0), (3.2, 1.0), (5.5, 2.0)];
+/// The first signal component.
+pub(super) const SIGNAL: usize = 2;
+/// Once redrawn, conservative nulls are uniform above about here. Their density below is the second number.
+const STEP: (f64, f64) = (0.185, 0.01);
+const ABOVE_STEP: f64 = (1.0 - STEP.0 * STEP.1) / (1.0 - STEP.0);
+
+/// One number for each component.
+pub(super) type Weights = [f64; K];
+
+#[inline]
+pub(super) fn dot(a: &Weights, b: &Weights) -> f64 {
+    a.iter().zip(b).map(|(a, b)| a * b).sum()
+}
+
+/// Each component's probability between two values of [`cdf`].
+pub(super) fn between(from: &Weights, to: &Weights) -> Weights {
+    std::array::from_fn(|k| (to[k] - from[k]).abs())
+}
+
+/// Each component's probability of a p-value up to `p`.
+pub(super) fn cdf(mask: &MaskShape, p: f64) -> Weights {
+    let p = p.clamp(0.0, 1.0);
+    let z = upper_quantile(p);
+    let mut cdf = NORMALS.map(|(mean, sd)| upper_tail((z - mean) / sd));
+    if mask.redrawn() {
+        cdf[1] = STEP.1 * p.min(STEP.0) + ABOVE_STEP * (p - STEP.0).max(0.0);
+    }
+    cdf
+}
+
+/// Each component's density at `p`.
+pub(super) fn density(mask: &MaskShape, p: f64) -> Weights {
+    let z = upper_quantile(p.min(0.995));
+    let mut density =
+        NORMALS.map(|(mean, sd)| (0.5 * (z * z - ((z - mean) / sd).powi(2))).exp() / sd);
+    if mask.redrawn() {
+        density[1] = if p < STEP.0 { STEP.1 } else { ABOVE_STEP };
+    }
+    density
+}
