@@ -122,3 +122,48 @@ fn a_rule_that_holds_the_file_is_caught() {
         assert!(leaks(Adapt::new().mask(mask), &draw("dense:n=800", 3), 2, cheat), "{mask} mask");
     }
 }
+
+/// Whether moving each row among the points that share its finest fold changes what `select` picks.
+fn selector_leaks(sample: &Sample, select: impl Fn(&Sample) -> f64) -> bool {
+    const LEGS: u32 = 120;
+    let (p, x) = (sample.p_values(), covariates(sample));
+    let (from, to) = Adapt::new().start(&p, &x).unwrap().view().mask().blue_interval();
+    let width = (to - from) / f64::from(LEGS);
+    let mut rng = Xoshiro256PlusPlus::seed_from_u64(0);
+    let mut moved = sample.clone();
+    for p in moved.p.iter_mut().filter(|p| **p <= to - from || (from < **p && **p <= to)) {
+        let along = if *p <= to - from { *p } else { to - *p } / width;
+        let folded = (along - 2.0 * (along / 2.0).round()).abs();
+        let leg = rng.gen_range(0..LEGS);
+        let distance = width * (f64::from(leg) + if leg % 2 == 0 { folded } else { 1.0 - folded });
+        // A double cannot hold a large p-value that folds to less than this in full.
+        if folded > 1e-5 {
+            *p = if rng.gen_bool(0.5) { distance } else { to - distance };
+        }
+    }
+    select(sample) != select(&moved)
+}
+
+#[test]
+fn the_stretch_depends_on_the_finest_fold_alone() {
+    let zeta = |sample: &Sample| {
+        let (p, x) = (sample.p_values(), covariates(sample));
+        Adapt::new().start(&p, &x).unwrap().view().mask().zeta()
+    };
+    let mut chosen = Vec::new();
+    for design in ["all-null", "tiny", "sparse", "dense", "inside-null", "region-centre"] {
+        for sample in (0..5).map(|seed| draw(design, seed)) {
+            assert!(!selector_leaks(&sample, zeta), "{design}");
+            chosen.push(zeta(&sample));
+        }
+    }
+    assert!(chosen.iter().any(|&zeta| zeta <= 2.0) && chosen.iter().any(|&zeta| zeta >= 20.0));
+}
+
+#[test]
+fn a_selector_that_counts_discoveries_is_caught() {
+    let by_bh = |sample: &Sample| {
+        (800.0 / (1 + mt_core::bh(&sample.p_values()).count(0.1)) as f64).log2().ceil()
+    };
+    assert!(selector_leaks(&draw("dense", 0), by_bh));
+}
