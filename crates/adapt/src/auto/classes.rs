@@ -69,10 +69,10 @@ impl Classes {
         let (mask, red) = (sight.mask, sight.mask.red_limit());
         let (from, to) = mask.blue_interval();
         let (cdf, density) = (|p| components::cdf(mask, p), |p| components::density(mask, p));
-        // Beyond the red interval, the lumps of discrete p-values would be taken for weak signal.
-        let last = if mask.redrawn() { red.max(0.18) } else { 1.0 };
+        // A draw says nothing by its place in the blue interval.
+        let last = if mask.redrawn() { from } else { 1.0 };
         let edges = EDGES_IN_Z.iter().map(|&z| upper_tail(z)).filter(|&p| p < last);
-        let edges = edges.chain([red, last, sight.hidden_up_to, from, to, 1.0]);
+        let edges = edges.chain([red, sight.hidden_up_to, from, to, 1.0]);
         // Nothing tells apart the p-values that a floor has gathered.
         let edges = edges
             .filter(|&p| p > 1.2 * mask.floor())

@@ -19,6 +19,9 @@ const SLOPE: f64 = 30.0;
 /// The penalties tried. The first allows no covariate effect worth the name.
 const PENALTIES: [f64; 9] = [30.0, 3e-2, 6e-3, 1.2e-3, 2.4e-4, 5e-5, 1e-5, 2e-6, 4e-7];
 
+/// One over the longest step that a damped logit takes.
+const DAMPING: f64 = 0.5;
+
 /// Counts by cell and class, with the classes' component ratios.
 #[derive(Clone, Copy)]
 pub(super) struct Counts<'a> {
@@ -71,9 +74,9 @@ fn coupling() -> Block {
     covariance.add(0, 0, 0.7);
     for (row, strength) in STRENGTH.iter().enumerate().skip(1) {
         (1..=row).for_each(|column| {
-            covariance.add(row, column, 1.0 + 0.35 * strength * STRENGTH[column])
+            covariance.add(row, column, 1.0 + 0.6 * strength * STRENGTH[column])
         });
-        covariance.add(row, row, 0.12);
+        covariance.add(row, row, 0.2);
     }
     std::array::from_fn(|k| {
         let mut column = std::array::from_fn(|row| f64::from(row == k));
@@ -114,36 +117,56 @@ impl Curve {
     /// Fits the curve with the smoothness that has the most evidence, and keeps it only if that beats
     /// the evidence for `pooled` by `margin`.
     pub fn select(&mut self, data: Counts, pooled: &Self, margin: f64) {
-        let mut flat = pooled.spread(self.cells());
+        let flat = pooled.spread(self.cells());
         let here = flat.quadratic(data);
-        let Some(bar) = flat.newton(&here, 0).map(|newton| newton.evidence + margin) else {
-            return;
+        let evidence = |curve: &Self, here: &Quadratic, rung: usize| {
+            curve.newton(here, rung, 0.0).map_or(f64::NEG_INFINITY, |newton| newton.evidence)
         };
+        let bar = evidence(&flat, &here, 0) + margin;
         if self.is_flat() {
-            // One step from the flat curve promises about as much as any penalty can deliver.
-            let tried = (1..PENALTIES.len())
-                .step_by(2)
-                .filter_map(|rung| Some((rung, flat.newton(&here, rung)?)));
-            let best = tried.max_by(|a, b| a.1.evidence.total_cmp(&b.1.evidence));
-            flat.rung = best.filter(|(_, newton)| newton.evidence > bar).map_or(0, |best| best.0);
-            *self = flat;
+            // One step from the flat curve promises about as much as a penalty can deliver.
+            let promises = [1, 3, 5].map(|rung| (rung, evidence(&flat, &here, rung)));
+            let best = promises.into_iter().max_by(|a, b| a.1.total_cmp(&b.1));
+            let rung = best.filter(|best| best.1 > bar - 1.0).map_or(0, |best| best.0);
+            *self = Self { rung, ..flat.clone() };
+            if self.is_flat() {
+                return;
+            }
         }
-        if !self.is_flat() && self.fit(data, 10, true).is_none_or(|evidence| evidence < bar) {
-            *self = pooled.spread(self.cells());
+        // Walk along the penalties, in one direction, for as long as the evidence rises.
+        let (mut here, mut best) = self.climb(data, self.quadratic(data), 25);
+        let mut directions = &[-1, 1][..];
+        loop {
+            let rungs = directions.iter().map(|&by| self.rung.saturating_add_signed(by));
+            let rungs = rungs.filter(|rung| (1..PENALTIES.len()).contains(rung));
+            let next = rungs.map(|rung| (rung, evidence(self, &here, rung)));
+            let next = next.max_by(|a, b| a.1.total_cmp(&b.1)).filter(|next| next.1 > best + 0.2);
+            let Some((rung, _)) = next else { break };
+            directions = if rung < self.rung { &[-1] } else { &[1] };
+            self.rung = rung;
+            (here, best) = self.climb(data, here, 5);
+        }
+        if best < bar {
+            *self = flat;
         }
     }
 
-    /// Takes up to `steps` scoring steps, moving to a neighbouring penalty before each if `choose`
-    /// holds, and returns the log evidence. A step that does not raise the log posterior is shortened
-    /// or dropped, so the curve is usable even if there is no evidence.
-    pub fn fit(&mut self, data: Counts, steps: usize, choose: bool) -> Option<f64> {
-        let mut here = self.quadratic(data);
-        let (mut evidence, mut settled) = (None, !choose);
+    /// Takes up to `steps` scoring steps at the present penalty.
+    pub fn fit(&mut self, data: Counts, steps: usize) {
+        self.climb(data, self.quadratic(data), steps);
+    }
+
+    /// Returns where the steps ended and the log evidence there. A step that does not raise the log
+    /// posterior is shortened or dropped, so the fit cannot fail.
+    fn climb(&mut self, data: Counts, mut here: Quadratic, steps: usize) -> (Quadratic, f64) {
+        let (mut evidence, mut damping) = (f64::NEG_INFINITY, 0.0);
         for _ in 0..steps {
-            let before = self.rung;
-            let newton = if settled { self.newton(&here, self.rung) } else { self.choose(&here) }?;
-            // A penalty chosen far from its optimum is chosen again.
-            settled |= self.rung == before && newton.gain < 20.0;
+            let mut newton = self.newton(&here, self.rung, damping);
+            if damping == 0.0 && newton.as_ref().is_some_and(|newton| newton.length() < 0.6) {
+                damping = DAMPING;
+                newton = self.newton(&here, self.rung, damping);
+            }
+            let Some(newton) = newton else { break };
             let (length, start) = (newton.length(), self.logits.clone());
             let improved = [length, 0.4 * length, 0.1 * length].into_iter().find_map(|length| {
                 let moved = start.as_flattened().iter().zip(&newton.step);
@@ -155,25 +178,17 @@ impl Curve {
                 let gain = posterior - here.value - newton.log_prior;
                 (gain >= 0.0).then_some((there, gain))
             });
+            evidence = newton.evidence - newton.gain;
             let Some((there, gain)) = improved else {
                 self.logits = start;
-                return Some(newton.evidence - newton.gain);
+                break;
             };
-            (here, evidence) = (there, Some(newton.evidence - newton.gain + gain));
-            if settled && newton.gain < 0.3 {
+            (here, evidence) = (there, evidence + gain);
+            if gain < 0.5 {
                 break;
             }
         }
-        evidence
-    }
-
-    /// Moves to whichever of the present penalty and its neighbours has the most evidence.
-    fn choose(&mut self, here: &Quadratic) -> Option<Newton> {
-        let rungs = (1..PENALTIES.len()).filter(|rung| rung.abs_diff(self.rung) <= 1);
-        let tried = rungs.filter_map(|rung| Some((rung, self.newton(here, rung)?)));
-        let (rung, newton) = tried.max_by(|a, b| a.1.evidence.total_cmp(&b.1.evidence))?;
-        self.rung = rung;
-        Some(newton)
+        (here, evidence)
     }
 
     fn quadratic(&self, data: Counts) -> Quadratic {
@@ -249,7 +264,8 @@ impl Curve {
         (value, gradient)
     }
 
-    fn newton(&self, here: &Quadratic, rung: usize) -> Option<Newton> {
+    /// With `damping`, a logit's own gradient counts as curvature, which keeps its step short far from the optimum.
+    fn newton(&self, here: &Quadratic, rung: usize, damping: f64) -> Option<Newton> {
         let smoothness = self.smoothness(rung);
         let (log_prior, mut gradient) = self.prior(&smoothness);
         let mut system = Banded::<{ 3 * FREE + 1 }>::zeros(self.cells() * FREE);
@@ -257,6 +273,7 @@ impl Curve {
             for k in 0..FREE {
                 gradient[cell][k] += score[k];
                 let column = cell * FREE + k;
+                system.add(column, column, damping * gradient[cell][k].abs());
                 (k..FREE).for_each(|l| system.add(cell * FREE + l, column, information[k][l]));
                 for offset in 0..3.min(self.cells() - cell) {
                     let weight = smoothness.below(cell, offset);

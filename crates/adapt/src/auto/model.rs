@@ -181,9 +181,10 @@ impl Model {
     }
 
     /// The weights of each group, shrunk toward the pooled ones so that no region is judged
-    /// so empty that it gives up a tiny p-value.
+    /// so empty that it gives up a tiny p-value, nor, among correlated neighbours, so full that it
+    /// takes any.
     pub fn weights(&self) -> Vec<Weights> {
-        const SHRINKAGE: f64 = 0.03;
+        let shrinkage = if self.dispersion() > 1.0 { 0.25 } else { 0.02 };
         let pooled = self.pooled.weights(0.5);
         let Some(groups) = &self.groups else { return vec![pooled] };
         let group = |(position, counts): (&Option<f64>, &[u32])| {
@@ -192,7 +193,7 @@ impl Model {
                 Some(_) if self.curve.is_flat() => pooled,
                 Some(position) => self.curve.weights(*position),
             };
-            std::array::from_fn(|k| own[k] + SHRINKAGE * (pooled[k] - own[k]))
+            std::array::from_fn(|k| own[k] + shrinkage * (pooled[k] - own[k]))
         };
         let counts = self.counts.chunks(self.classes.len());
         let mut weights: Vec<Weights> = groups.positions.iter().zip(counts).map(group).collect();
@@ -229,7 +230,7 @@ impl Model {
 
     fn fit_pooled(&mut self, steps: usize) {
         let counts = self.totals();
-        self.pooled.fit(Counts { counts: &counts, ratios: &self.classes.ratios }, steps, false);
+        self.pooled.fit(Counts { counts: &counts, ratios: &self.classes.ratios }, steps);
     }
 
     fn fit_curve(&mut self, choose: bool) {
@@ -246,7 +247,7 @@ impl Model {
             let margin = if dispersion > 1.0 { 3.0 } else { 0.5 };
             self.curve.select(data, &self.pooled, margin);
         } else {
-            self.curve.fit(data, 1, false);
+            self.curve.fit(data, 1);
         }
     }
 

@@ -80,8 +80,10 @@ fn adversary(kind: usize) -> Box<dyn Rule> {
         1 => each(|_, row, _| -(row as f64)),
         2 => each(|_, _, masked| masked.to_bits().trailing_zeros().into()),
         _ => each(|view, row, _| {
-            let is_large = |row: usize| matches!(view.observed(row), Observed::Revealed { p } if p > 0.5);
-            (row.saturating_sub(3)..view.len().min(row + 4)).filter(|&row| is_large(row)).count() as f64
+            let is_large =
+                |row: usize| matches!(view.observed(row), Observed::Revealed { p } if p > 0.5);
+            (row.saturating_sub(3)..view.len().min(row + 4)).filter(|&row| is_large(row)).count()
+                as f64
         }),
     }
 }

@@ -50,7 +50,10 @@ fn the_order_of_the_rows_does_not_matter() {
         shuffled.shuffle(&mut Xoshiro256PlusPlus::seed_from_u64(1));
         for rows in [by_p(&sample), shuffled] {
             let expected: Vec<f64> = rows.iter().map(|&row| q[row]).collect();
-            assert!(bits(run(&reordered(&sample, &rows)).q_values()) == bits(&expected), "{design}");
+            assert!(
+                bits(run(&reordered(&sample, &rows)).q_values()) == bits(&expected),
+                "{design}"
+            );
         }
     }
 }
@@ -59,7 +62,8 @@ fn the_order_of_the_rows_does_not_matter() {
 fn the_default_rule_gives_the_same_answer_on_a_sorted_view() {
     for design in DESIGNS {
         let sample = gapped(design);
-        let stepped = Adapt::new().run_with(&sample.p_values(), &covariates(&sample), &mut AutoRule::new());
+        let stepped =
+            Adapt::new().run_with(&sample.p_values(), &covariates(&sample), &mut AutoRule::new());
         assert!(columns(&stepped.unwrap()) == columns(&run(&sample)), "{design}");
     }
 }
@@ -81,7 +85,8 @@ fn rejections_thresholds_and_the_path_tell_one_story() {
     for design in DESIGNS {
         let sample = gapped(design);
         for mask in [Mask::Auto, Mask::Classic] {
-            let fit = Adapt::new().mask(mask).run(&sample.p_values(), &covariates(&sample)).unwrap();
+            let fit =
+                Adapt::new().mask(mask).run(&sample.p_values(), &covariates(&sample)).unwrap();
             for ((p, q), lfdr) in sample.p.iter().zip(fit.q_values()).zip(fit.lfdr()) {
                 let sound = [*q, lfdr].iter().all(|x| (0.0..=1.0).contains(x) != p.is_nan());
                 assert!(sound, "{design}: p {p}, q {q}, local fdr {lfdr}");

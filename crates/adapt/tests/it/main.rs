@@ -1,5 +1,9 @@
 //! The crate as its users call it.
 
+mod fdr;
+mod inputs;
+mod invariance;
 mod leak;
 mod learners;
+mod session;
 mod support;

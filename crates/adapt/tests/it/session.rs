@@ -16,7 +16,9 @@ fn revealing_by_masked_value_is_the_barber_candes_procedure() {
     let cuts: Vec<f64> = p.iter().map(|p| p.min(1.0 - p)).filter(|&t| t <= 0.45).collect();
     let fit = Adapt::new()
         .mask(Mask::Classic)
-        .run_with(&PValues::new(&p[..]).unwrap(), &Covariates::new(), &mut |view: &View| view.masked())
+        .run_with(&PValues::new(&p[..]).unwrap(), &Covariates::new(), &mut |view: &View| {
+            view.masked()
+        })
         .unwrap();
     for (&p, &q) in p.iter().zip(fit.q_values()) {
         let least = cuts.iter().filter(|&&t| t >= p).map(|&t| estimate(t)).fold(1.0, f64::min);
