@@ -75,6 +75,9 @@ pub fn methods(run: &Run) -> (String, Vec<Reference>) {
     }
     text += ". The procedure controls FDR in finite samples, whether or not its working model is correct, if the null \
              p-values are independent and uniform or conservative given the covariates.";
+    if !run.fit.warnings().is_empty() {
+        text += " (This run gave warnings, shown at the top of the page, which may bear on those conditions.)";
+    }
     if mask.redrawn() {
         text += " Because many p-values were tied, the large ones were replaced by seeded uniform draws before masking.";
     }

@@ -16,6 +16,9 @@ const QUANTILES: usize = 1000;
 /// With missing values, the others end at the first of these and the missing start at the second.
 const GAP: (f64, f64) = (0.9, 0.94);
 
+/// What makes a scale linear.
+type Warp = fn(f64) -> f64;
+
 /// Where each row lies along a covariate's axis.
 pub struct Layout {
     pub name: String,
@@ -105,7 +108,7 @@ impl Layout {
         let lattice = Some(sample.len()).filter(|&k| k <= 80 && k * k <= 2 * tested);
 
         let pad = lattice.map_or(0.015, |k| 0.5 / k as f64);
-        let unit = |warp: fn(f64) -> f64| {
+        let unit = |warp: Warp| {
             let (low, high) = (warp(least), warp(most));
             move |x: f64| pad + (1.0 - 2.0 * pad) * (warp(x) - low) / (high - low)
         };
@@ -113,8 +116,7 @@ impl Layout {
             let at = |percent: usize| unit(warp)(quantiles[percent * QUANTILES / 100]);
             at(90) - at(10) > 0.2 && (0.12..0.88).contains(&at(50))
         };
-        let scales: [(fn(f64) -> f64, Axis); 2] =
-            [(|x| x, Axis::linear("")), (f64::ln, Axis::log(""))];
+        let scales: [(Warp, Axis); 2] = [(|x| x, Axis::linear("")), (f64::ln, Axis::log(""))];
         let chosen = scales.into_iter().find(|(warp, _)| spreads(*warp));
 
         let end = if missing { GAP.0 } else { 1.0 };

@@ -7,8 +7,9 @@ use mt_core::Prob;
 use crate::Study;
 use crate::plot::Axis;
 
-/// The squares across and up a plot, each about as large as a dot.
-const SQUARES: (usize, usize) = (220, 130);
+/// The squares across and up a plot, each about as large as a dot. A page stays under 3 MB even
+/// if every kind of dot fills them all.
+const SQUARES: (usize, usize) = (180, 110);
 
 /// Keeps the first point offered in each small square, so outliers stay and crowds cost little.
 pub struct Thinned {

@@ -34,7 +34,7 @@ pub(crate) fn digits(x: f64, significant: usize) -> String {
     let (mantissa, exponent) = scientific.split_once('e').expect("the format has an exponent");
     let value = |text: &str| text.parse::<f64>().expect("the format gives a number");
     let rounded = value(&scientific);
-    let text = if rounded >= 1e4 && rounded < 1e6 && rounded.fract() == 0.0 {
+    let text = if (1e4..1e6).contains(&rounded) && rounded.fract() == 0.0 {
         count(rounded as usize)
     } else if rounded == 0.0 || (1e-3..1e6).contains(&rounded) {
         rounded.to_string()
