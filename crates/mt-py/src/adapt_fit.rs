@@ -10,7 +10,7 @@ use pyo3::prelude::*;
 use crate::inputs::{Column, Floats, covariates, optional};
 use crate::learner::Learner;
 use crate::page::{Page, names, page};
-use crate::work::{released, value_error};
+use crate::work::{Refusal, Signals, released, value_error};
 
 type Array<'py> = Bound<'py, PyArray1<f64>>;
 
@@ -34,7 +34,17 @@ pub fn run_adapt(
     learner: Learner,
 ) -> PyResult<AdaptFit> {
     let (p, x) = (p.as_slice()?, covariates(&x)?);
-    let (settings, mut rule) = (learner.apply(settings.parse()?)?, learner.rule()?);
+    let (settings, mut signals) = (learner.apply(settings.parse()?)?, Signals::new());
+    if let Learner::Name(_) = learner {
+        let watch = |_| {
+            signals.check();
+            Ok::<_, Refusal>(())
+        };
+        return released(py, || {
+            Ok(AdaptFit(settings.run_watching(&PValues::new(p)?, &x, watch)?))
+        });
+    }
+    let mut rule = learner.rule()?;
     released(py, || Ok(AdaptFit(settings.run_with(&PValues::new(p)?, &x, &mut rule)?)))
 }
 

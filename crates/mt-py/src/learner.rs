@@ -1,7 +1,5 @@
 //! Python's learners as update rules.
 
-use std::time::{Duration, Instant};
-
 use adapt::models::{Problem, Regression, Regressor, TwoGroups};
 use adapt::{Adapt, Kind, Observed, Ranking, Rule, RuleError, View};
 use ndarray::ArrayView2;
@@ -9,10 +7,7 @@ use numpy::{IntoPyArray, PyArray1, PyArray2, PyArrayMethods, ToPyArray};
 use pyo3::prelude::*;
 
 use crate::inputs::Floats;
-use crate::work::{callback, value_error};
-
-/// How long a run goes without looking for Ctrl-C, as each look must wait for the GIL.
-const PATIENCE: Duration = Duration::from_millis(50);
+use crate::work::{Signals, callback, value_error};
 
 /// What `learner=` may be, once the Python half has adapted it.
 #[derive(FromPyObject)]
@@ -45,7 +40,7 @@ impl Learner {
                 callback(|py| floats(score.bind(py).call1((MaskedView::new(py, view)?,))?))
             }),
         };
-        Ok(Interruptible { rule, looked: Instant::now() })
+        Ok(Interruptible { rule, signals: Signals::new() })
     }
 }
 
@@ -56,15 +51,12 @@ fn floats(array: Bound<PyAny>) -> PyResult<Vec<f64>> {
 /// A rule that looks for Ctrl-C between its updates.
 pub struct Interruptible {
     rule: Box<dyn Rule + Send>,
-    looked: Instant,
+    signals: Signals,
 }
 
 impl Rule for Interruptible {
     fn update(&mut self, view: &View) -> Result<Ranking, RuleError> {
-        if self.looked.elapsed() > PATIENCE {
-            callback(|py| py.check_signals());
-            self.looked = Instant::now();
-        }
+        self.signals.check();
         self.rule.update(view)
     }
 

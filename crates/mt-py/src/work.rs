@@ -3,6 +3,7 @@
 use std::error::Error;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::OnceLock;
+use std::time::{Duration, Instant};
 
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
@@ -28,6 +29,24 @@ pub fn released<T: Send>(
 /// with its default model, and has no other way to be stopped.
 pub fn callback<T>(call: impl FnOnce(Python) -> PyResult<T>) -> T {
     Python::attach(call).unwrap_or_else(|exception| resume_unwind(Box::new(exception)))
+}
+
+/// Looks for Ctrl-C from within [`released`], but not often, as each look must wait for the GIL.
+pub struct Signals {
+    looked: Instant,
+}
+
+impl Signals {
+    pub fn new() -> Self {
+        Self { looked: Instant::now() }
+    }
+
+    pub fn check(&mut self) {
+        if self.looked.elapsed() > Duration::from_millis(50) {
+            callback(|py| py.check_signals());
+            self.looked = Instant::now();
+        }
+    }
 }
 
 pub fn value_error(error: impl ToString) -> PyErr {
