@@ -69,12 +69,14 @@ def boosting(columns: Columns, _: str) -> None:
 
 def adafdr(columns: Columns, kinds: str) -> None:
     """`kinds` has an n for each numeric covariate and a c for each categorical one."""
-    # The fast mode imports torch and never uses it. Forked workers inherit the placeholders.
+    # The fast mode imports and seeds torch, and computes nothing with it. Forked workers inherit the placeholders.
     multiprocessing.set_start_method("fork")
     for name in ("torch", "torch.autograd", "torch.nn", "torch.nn.functional"):
         sys.modules[name] = types.ModuleType(name)
-        vars(sys.modules[name]).update(Variable=None, Tensor=type("Tensor", (), {}))
+        vars(sys.modules[name]).update(Variable=None, Tensor=type("Tensor", (), {}), manual_seed=lambda _: None)
     test = import_module("adafdr.method").adafdr_test
+    # Its matrices are thin, so BLAS and OpenMP threads only get in the way of its two processes.
+    import_module("threadpoolctl").threadpool_limits(1)
     p, x, categorical = columns[0], columns[1:].T.copy(), [kind == "c" for kind in kinds]
     run = partial(test, p, x, alpha=0.05, fast_mode=True, covariate_type=categorical)
     runs = [best_time(partial(run, single_core=single)) for single in (False, True) if len(p) < MANY or not single]
