@@ -16,7 +16,9 @@ impl Prob {
     /// The probability `p`, or `None` outside [0, 1].
     #[inline]
     pub fn new(p: f64) -> Option<Self> {
-        (0.0..=1.0).contains(&p).then(|| Self(if p.is_subnormal() { p.ln() } else { p.abs() }))
+        (0.0..=1.0)
+            .contains(&p)
+            .then(|| Self(if p.is_subnormal() { seldom(f64::ln, p) } else { p.abs() }))
     }
 
     /// The probability `exp(ln)`, or `None` unless `ln <= 0`.
@@ -30,7 +32,7 @@ impl Prob {
     /// The nearest `f64`, which is 0 below 5e-324.
     #[inline]
     pub fn value(self) -> f64 {
-        if self.0 < 0.0 { self.0.exp() } else { self.0 }
+        if self.0 < 0.0 { seldom(f64::exp, self.0) } else { self.0 }
     }
 
     /// The natural logarithm.
@@ -87,6 +89,13 @@ impl Prob {
     pub(crate) fn from_key(key: u64) -> Self {
         Self(f64::from_bits(if key as i64 > 0 { !key } else { key & (u64::MAX >> 1) }))
     }
+}
+
+/// `f(x)`, out of line. Otherwise the compiler calls `f` for every value, to spare a branch.
+#[cold]
+#[inline(never)]
+fn seldom(f: fn(f64) -> f64, x: f64) -> f64 {
+    std::hint::black_box(f(x))
 }
 
 impl Eq for Prob {}
