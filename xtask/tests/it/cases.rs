@@ -42,9 +42,11 @@ fn bad_data_is_named() {
     let desk = desk();
     desk.refuse("cases --data nowhere", "cases.csv");
     desk.refuse("cases --data data --case c", "choose from a, b");
-    for (table, expected) in
-        [("p,y\n0.1,1\n", "choose from 'p', 'y'"), ("p,x\n0.1,1\n0.2,high\n", "line 3"), ("p,x\n1.5,1\n", "1.5")]
-    {
+    for (table, expected) in [
+        ("p,y\n0.1,1\n", "choose from 'p', 'y'"),
+        ("p,x\n0.1,1\n0.2,high\n", "line 3"),
+        ("p,x\n1.5,1\n", "1.5"),
+    ] {
         desk.write("data/cases/a.csv", table);
         desk.refuse("cases --data data", expected);
     }
