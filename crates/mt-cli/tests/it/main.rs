@@ -2,7 +2,9 @@
 
 mod adapt;
 mod adjust;
+mod bonus;
 mod diagnose;
 mod outputs;
 mod pi0;
+mod star;
 mod support;
