@@ -11,7 +11,7 @@ mod run;
 mod summary;
 
 use std::io::{self, Write};
-use std::num::NonZeroU16;
+
 use std::process::ExitCode;
 
 use clap::Parser;
@@ -23,8 +23,8 @@ struct Cli {
     #[command(subcommand)]
     command: commands::Command,
     /// Threads to use; the results are the same for any number [default: one for each core]
-    #[arg(long, global = true, value_name = "N", display_order = 100)]
-    threads: Option<NonZeroU16>,
+    #[arg(long, global = true, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
+    threads: Option<u16>,
 }
 
 const EXAMPLES: &str = "\
@@ -38,7 +38,7 @@ Examples:
 
 fn main() -> ExitCode {
     let Cli { command, threads } = Cli::parse();
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads.map_or(0, |n| n.get().into()));
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads.map_or(0, usize::from));
     // The main thread joins the pool, so that short parallel steps need no hand-over.
     let started = pool.use_current_thread().build_global();
     match started.map_err(anyhow::Error::from).and_then(|()| command.run()) {

@@ -30,7 +30,7 @@ pub struct Evidence {
     #[arg(long, short, value_name = "COL")]
     pub p: Option<String>,
     /// A column of -log10 p-values
-    #[arg(long, value_name = "COL")]
+    #[arg(long, value_name = "COL", allow_hyphen_values = true)]
     pub log10p: Option<String>,
     /// A column of z-values
     #[arg(long, value_name = "COL")]

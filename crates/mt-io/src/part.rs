@@ -2,6 +2,7 @@
 
 use std::io::{Cursor, Read};
 use std::path::Path;
+use std::sync::OnceLock;
 
 use crate::limits::MAX_LINE;
 use crate::source::{Container, Source, Stream};
@@ -19,6 +20,8 @@ pub(crate) struct Part {
     pub layout: Layout,
     /// For each column of the table, its field in this file.
     pub fields: Vec<Option<usize>>,
+    /// The rows in each chunk, once a pass has counted them. Text is cut at the same places every time.
+    pub chunk_rows: OnceLock<Vec<usize>>,
 }
 
 /// How to open a file.
@@ -31,6 +34,10 @@ pub(crate) struct Opening<'a> {
 }
 
 impl Part {
+    fn new(name: String, source: Source, layout: Layout) -> Self {
+        Self { name, source, layout, fields: Vec::new(), chunk_rows: OnceLock::new() }
+    }
+
     pub fn open(path: &Path, opening: Opening) -> Result<Self, Error> {
         let name = if path == Path::new("-") {
             "standard input".into()
@@ -45,7 +52,7 @@ impl Part {
             #[cfg(feature = "parquet")]
             Container::Parquet => {
                 let layout = crate::parquet::layout(&source).map_err(fail)?;
-                Ok(Self { name, source, layout, fields: Vec::new() })
+                Ok(Self::new(name, source, layout))
             }
             Container::Text { .. } | Container::Gzip { .. } | Container::Zstd => {
                 Self::of_text(name, source, opening)
@@ -68,7 +75,7 @@ impl Part {
             return Self::of_text(name, source, opening);
         }
         match sniff(&head, opening.bare) {
-            Ok(layout) => Ok(Self { name, source, layout, fields: Vec::new() }),
+            Ok(layout) => Ok(Self::new(name, source, layout)),
             Err((problem, Some(line))) => Err(fail(problem).on_line(line)),
             Err((problem, None)) => Err(fail(problem)),
         }

@@ -6,6 +6,7 @@ use rayon::prelude::*;
 use crate::column::Gathered;
 use crate::limits::MAX_ROWS;
 use crate::part::Part;
+use crate::source::Container;
 use crate::text::Layout;
 use crate::{Column, Error, Kind, PColumn, Problem, Scale, Table, cell, names, rounding};
 
@@ -175,6 +176,7 @@ impl Plan<'_> {
         let chunks =
             part.chunks(Some(&self.fields().collect::<Vec<_>>())).map_err(|error| (error, None))?;
         let (mut parsed, mut line) = (Vec::new(), self.layout.skip.1 + 1);
+        let mut chunk_rows = Vec::new();
         let outcome = chunks.for_each_batch(|batch| {
             parsed.resize_with(batch.len(), Parsed::default);
             let outcomes: Vec<_> = batch
@@ -184,13 +186,19 @@ impl Plan<'_> {
                 .collect();
             for (outcome, parsed) in outcomes.into_iter().zip(&parsed) {
                 line += parsed.lines;
+                chunk_rows.push(parsed.rows);
                 outcome.map_err(|(problem, field)| (part.error(problem).on_line(line), field))?;
                 self.append(all, parsed)
                     .map_err(|(problem, field)| (part.error(problem), field))?;
             }
             Ok(())
         });
-        outcome.unwrap_or_else(|problem| Err((part.error(problem), None)))
+        outcome.map_err(|problem| (part.error(problem), None))??;
+        // The text of a Parquet file depends on the columns that are decoded.
+        if part.source.container != Container::Parquet {
+            part.chunk_rows.get_or_init(|| chunk_rows);
+        }
+        Ok(())
     }
 
     fn parse(&self, chunk: &[u8], parsed: &mut Parsed) -> Result<(), Fault> {

@@ -8,7 +8,8 @@ use std::time::SystemTime;
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use flate2::read::MultiGzDecoder;
 
-use crate::{Problem, limits};
+use crate::Problem;
+use crate::limits::{self, MAX_LINE};
 
 pub(crate) type Stream = Box<dyn Read + Send>;
 
@@ -60,8 +61,11 @@ impl Source {
     pub fn copy_of(mut input: impl Read) -> Result<Self, Problem> {
         // The copy is not made of what is plainly no table, which may have no end.
         let mut start = Vec::new();
-        input.by_ref().take(START).read_to_end(&mut start).map_err(Problem::Read)?;
-        container(&start)?;
+        input.by_ref().take(MAX_LINE as u64 + 1).read_to_end(&mut start).map_err(Problem::Read)?;
+        let is_text = matches!(container(&start)?, Container::Text { .. });
+        if is_text && start.len() > MAX_LINE && memchr::memchr2(b'\n', b'\r', &start).is_none() {
+            return Err(Problem::LongLine);
+        }
         let mut input = io::Cursor::new(start).chain(input);
         let copied =
             tempfile::tempfile().and_then(|mut copy| Ok((io::copy(&mut input, &mut copy)?, copy)));

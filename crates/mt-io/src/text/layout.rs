@@ -36,6 +36,10 @@ impl Layout {
             || ((plain || !self.is_aside(record)) && self.header.as_deref() != Some(record.text))
     }
 
+    pub fn count_rows(&self, chunk: &[u8]) -> usize {
+        self.separator.records(chunk).filter(|record| self.is_row(record)).count()
+    }
+
     /// Puts at least the first `wanted` fields of a row in `fields`, and checks that it has one for each column.
     #[inline]
     pub fn split<'a>(

@@ -134,6 +134,8 @@ impl Separator {
         wanted: usize,
         fields: &mut Vec<&'a [u8]>,
     ) -> usize {
+        /// From this many bytes up, counting separators is faster than finding each.
+        const LONG: usize = 64;
         fields.clear();
         let mut rest = record.text;
         let past_quotes = |field: &[u8]| {
@@ -157,7 +159,7 @@ impl Separator {
             }
             let from = if record.has_quote { past_quotes(rest) } else { 0 };
             let found = match self {
-                Self::Byte(byte) if count >= wanted && !record.has_quote => {
+                Self::Byte(byte) if count >= wanted && rest.len() > LONG && !record.has_quote => {
                     return count + 1 + memchr_iter(byte, rest).count();
                 }
                 Self::Byte(byte) => memchr(byte, &rest[from..]),

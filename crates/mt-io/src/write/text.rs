@@ -1,6 +1,7 @@
 //! Text output. Where the separator stays the same, each line is copied byte for byte and then extended.
 
 use std::io::{self, Write};
+use std::ops::Range;
 
 use rayon::prelude::*;
 
@@ -35,11 +36,24 @@ pub(super) fn write(job: &Job, format: Format, out: &mut (dyn Write + Send)) -> 
     let mut send = |texts: &[Vec<u8>]| {
         texts.iter().try_for_each(|text| out.write_all(text)).map_err(|error| job.failed(error))
     };
-    let (mut texts, mut rows) = (Vec::new(), 0);
+    let (mut texts, mut total) = (Vec::new(), 0);
     for part in &job.table.parts {
+        let mut known = part.chunk_rows.get().map(|counts| counts.iter().copied());
         let outcome = part.chunks(None)?.for_each_batch(|batch| {
+            let counts: Vec<usize> = match &mut known {
+                Some(known) => batch.iter().map(|_| known.next().unwrap_or(0)).collect(),
+                None => batch.par_iter().map(|chunk| part.layout.count_rows(chunk)).collect(),
+            };
+            let rows = counts
+                .into_iter()
+                .map(|count| {
+                    total += count;
+                    total - count..total
+                })
+                .collect();
+            job.table.check_row(total.saturating_sub(1), part)?;
             let (sent, made) =
-                rayon::join(|| send(&pending), || style.batch(part, batch, &mut rows, &mut texts));
+                rayon::join(|| send(&pending), || style.batch(part, batch, rows, &mut texts));
             std::mem::swap(&mut pending, &mut texts);
             sent.and(made)
         });
@@ -89,25 +103,18 @@ impl Style<'_> {
         }
     }
 
-    /// Makes the output of each chunk. `rows` counts the rows so far.
+    /// Makes the output of each chunk, given the rows that it holds.
     fn batch(
         &self,
         part: &Part,
         batch: &[Vec<u8>],
-        rows: &mut usize,
+        rows: Vec<Range<usize>>,
         texts: &mut Vec<Vec<u8>>,
     ) -> Result<(), Error> {
-        let layout = &part.layout;
-        let count = |chunk: &Vec<u8>| {
-            layout.separator.records(chunk).filter(|record| layout.is_row(record)).count()
-        };
-        let mut first_rows: Vec<usize> = batch.par_iter().map(count).collect();
-        first_rows.iter_mut().for_each(|count| *rows += std::mem::replace(count, *rows));
-        self.job.table.check_row(rows.saturating_sub(1), part)?;
         texts.resize_with(batch.len(), Vec::new);
-        (batch, first_rows, texts).into_par_iter().try_for_each(|(chunk, first_row, text)| {
+        (batch, rows, texts).into_par_iter().try_for_each(|(chunk, rows, text)| {
             text.clear();
-            self.chunk(part, chunk, first_row, text).map_err(|problem| part.error(problem))?;
+            self.chunk(part, chunk, rows, text).map_err(|problem| part.error(problem))?;
             if self.gzip {
                 bgzf::compress(text).map_err(|error| self.job.failed(error))
             } else {
@@ -120,7 +127,7 @@ impl Style<'_> {
         &self,
         part: &Part,
         chunk: &[u8],
-        mut row: usize,
+        mut rows: Range<usize>,
         out: &mut Vec<u8>,
     ) -> Result<(), Problem> {
         let (layout, copies, mut fields) = (&part.layout, self.copies(part), Vec::new());
@@ -134,8 +141,7 @@ impl Style<'_> {
                 self.convert(part, &record, &mut fields, out)?;
             }
             if is_row {
-                self.push_added(row, out);
-                row += 1;
+                self.push_added(rows.next().ok_or(Problem::Changed)?, out);
             } else if record.text.first() == Some(&self.separator.byte()) {
                 out.resize(out.len() + self.job.added.len(), self.separator.byte());
             }
