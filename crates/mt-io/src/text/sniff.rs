@@ -50,7 +50,7 @@ struct Reading<'a> {
 pub(crate) fn sniff(head: &[u8], bare: bool) -> Result<Layout, (Problem, Option<u64>)> {
     let readings =
         SEPARATORS.into_iter().rev().filter_map(|separator| Reading::new(head, separator));
-    let rated = readings.map(|reading| (reading.rating(), reading));
+    let rated = readings.map(|reading| (reading.rating(bare), reading));
     let (_, best) = rated
         .max_by(|a, b| a.0.0.cmp(&b.0.0).then(a.0.1.total_cmp(&b.0.1)))
         .ok_or((Problem::Empty, None))?;
@@ -228,14 +228,15 @@ impl<'a> Reading<'a> {
         rated.max_by_key(|&(rating, _)| rating).map(|(_, line)| line)
     }
 
-    /// First whether the separator splits both a header and most rows, then the share of fields that are numbers.
-    fn rating(&self) -> (u8, f64) {
+    /// First whether the separator splits most rows and any header, then the share of fields that are numbers.
+    fn rating(&self, bare: bool) -> (u8, f64) {
         let plain = || self.lines.iter().filter(|line| !line.record.is_comment());
         let below = self.lines.len() - self.above_data().len();
         let regular = 2 * self.rows().count()
             >= if below > 0 { below.min(plain().count()) } else { plain().count() };
-        let splits =
-            regular && self.width > 1 && self.header().is_some_and(|header| header.width > 1);
+        let splits = regular
+            && self.width > 1
+            && (bare || self.header().is_some_and(|header| header.width > 1));
 
         let data =
             self.lines[self.above_data().len()..].iter().filter(|line| !line.record.is_comment());
