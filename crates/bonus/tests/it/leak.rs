@@ -90,7 +90,7 @@ fn learners_that_hunt_for_the_label_find_no_signal_in_nulls() {
         let finds = |seed: &u64| {
             let bonus = Bonus::new().learner(Hunter(hunt)).estimate(estimate).seed(*seed);
             let mut x = normal_rows((300, 3), *seed, |_, _| 0.0);
-            let bonus = if seed % 2 == 0 {
+            let bonus = if seed.is_multiple_of(2) {
                 coins(&mut random(*seed), x.as_slice_mut().unwrap());
                 bonus.sampler(coins)
             } else {
