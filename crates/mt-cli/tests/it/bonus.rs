@@ -78,11 +78,11 @@ fn correlated_statistics_need_their_covariance_in_any_usual_form() {
 fn a_bad_covariance_or_column_is_named() {
     let folder = Folder::with("gene,a,b\nx,0.5,1\ny,-1,2\n");
     for (text, part) in [
-        ("1 2\n2 1\n", "not positive definite: it leaves 'b'"),
+        ("1,2\n2,1\n", "not positive definite: it leaves 'b'"),
         ("1,0.2\n0.3,1\n", "not symmetric"),
         ("a,b\n1,NA\n0.3,1\n", "of 'a' and 'b' is NaN"),
         ("1,0,0\n0,1,0\n0,0,1\n", "3 by 3 for 2"),
-        ("1 0\n0 1\n0 0\n", "3 rows and 2 columns"),
+        ("1,0\n0,1\n0,0\n", "3 rows and 2 columns"),
         ("a,c\n1,0\n0,1\n", "no row and column for 'b'"),
     ] {
         folder.write("cov.csv", text);

@@ -126,6 +126,11 @@ fn an_edge_list_may_be_written_in_many_ways() {
         assert_eq!(run(&format!("in.csv --edges other.txt{option}")), expected, "{header}");
     }
 
+    let rows = sample.p.iter().zip(0..).map(|(p, i)| format!("{i},{p}"));
+    folder.write("numbered.csv", lines("id,p\n", rows));
+    folder.write("other.txt", lines("", edges(&sample).map(|(a, b)| format!("{a},{b}"))));
+    assert_eq!(run("numbered.csv --edges other.txt"), expected);
+
     // One table with numbers for ids, after R's row numbers, and with a parent for each row.
     let parent = |i: usize| i.checked_sub(1).map_or("NA".into(), |before| (before / 2).to_string());
     let rows = (0..300).map(|i| format!("{},{i},{},{}", i + 1, parent(i), sample.p[i]));
