@@ -146,7 +146,7 @@ impl Curve {
             self.rung = rung;
             (here, best) = self.climb(data, here, 5);
         }
-        if best < bar {
+        if best < bar && evidence(self, &here, self.rung) < bar {
             *self = flat;
         }
     }

@@ -200,10 +200,14 @@ impl Booster<'_> {
             .iter()
             .filter(|other| other.covariates.len() == term.covariates.len())
             .count() as f64;
-        let chance = match (term.total.is_empty(), term.covariates.len()) {
-            (false, _) => 1.0,
-            (true, 1) => 1.5 + rivals.ln(),
-            (true, _) => 4.0 + 1.5 * rivals.ln(),
+        // The finest fold shows a fraction of any effect, and to miss a region there costs most of it.
+        let finest = self.sight.hidden_up_to > self.sight.mask.red_limit();
+        let chance = match (term.total.is_empty(), term.covariates.len(), finest) {
+            (false, ..) => 1.0,
+            (true, 1, false) => 1.5 + rivals.ln(),
+            (true, 1, true) => 2.0 + 0.6 * rivals.ln(),
+            (true, _, false) => 4.0 + 1.5 * rivals.ln(),
+            (true, _, true) => 2.3 + 2.0 * rivals.ln(),
         };
         let dispersion = self.dispersion(term);
         let wary = if dispersion > 1.0 && term.total.is_empty() { 2.0 } else { 0.0 };

@@ -243,8 +243,13 @@ impl Model {
         counts.iter_mut().for_each(|count| *count /= dispersion);
         let data = Counts { counts: &counts, ratios: &self.classes.ratios };
         if choose {
-            // The log evidence by which a trend must beat none. A dispersion is itself uncertain.
-            let margin = if dispersion > 1.0 { 3.0 } else { 0.5 };
+            // The log evidence by which a trend must beat none. A dispersion is itself uncertain,
+            // and an index has already proved itself on held-out rows.
+            let margin = match (self.indexed, dispersion > 1.0) {
+                (_, true) => 3.0,
+                (true, false) => -10.0,
+                (false, false) => 0.7,
+            };
             self.curve.select(data, &self.pooled, margin);
         } else {
             self.curve.fit(data, 1);

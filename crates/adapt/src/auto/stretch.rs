@@ -40,15 +40,24 @@ pub(crate) fn choose_stretch(finest: Sight, candidates: &[u8]) -> (u8, String) {
     // The strictest level counts as far as it has discoveries to lose that need no covariate.
     let ideal = |pieces: &[Piece], alpha: f64| true_discoveries(pieces, 1.0, 1e4, alpha);
     let clear = ideal(&pieces(&model.strata(1)), 0.01) / (ideal(&outlooks[0], 0.1) + 1.0);
-    let levels = [(0.01, (2.5 * clear).min(0.6)), (0.05, 1.0), (0.1, 1.0), (0.2, 0.3)];
+    // They are few, so it is judged by the fitted outlook alone.
+    let levels = [
+        (0.01, (4.0 * clear - 0.25).clamp(0.0, 0.6), 1),
+        (0.05, 1.0, 4),
+        (0.1, 1.0, 4),
+        (0.2, 0.3, 4),
+    ];
 
     // A few dozen rows predict little, so they are held to the stretch that suits most short lists.
     let n = model.rows() as f64;
     let pull = (7.5 / n * (100.0 / n).min(1.0)).min(0.5);
-    let prior = |zeta: f64| -pull * (zeta / 22.0).ln().powi(2) - 0.005 * zeta.ln();
+    // A trend grows sharper as rows are revealed, and then rewards a wide red interval.
+    let slope = if model.has_trend() { 0.035 } else { 0.005 };
+    let prior = |zeta: f64| -pull * (zeta / 22.0).ln().powi(2) - slope * zeta.ln();
     let mut merit: Vec<f64> = candidates.iter().map(|&zeta| prior(zeta.into())).collect();
-    for (alpha, weight) in levels {
-        let total = |&zeta: &u8| outlooks.iter().map(|outlook| found(outlook, zeta, alpha)).sum();
+    for (alpha, weight, seen) in levels {
+        let total =
+            |&zeta: &u8| outlooks[..seen].iter().map(|outlook| found(outlook, zeta, alpha)).sum();
         let yields: Vec<f64> = candidates.iter().map(total).collect();
         let best = yields.iter().copied().fold(0.0, f64::max) + 0.1;
         merit.iter_mut().zip(yields).for_each(|(merit, found)| *merit += weight * found / best);
@@ -87,7 +96,7 @@ fn outlooks(fitted: Vec<Weights>, dispersion: f64) -> [Vec<Weights>; 4] {
         [kept * w[0], kept * w[1], 0.5 * w[2], w[3] + 0.5 * w[2], w[4], w[5]]
     };
     let seen = |change: &dyn Fn(&Weights) -> Weights| fitted.iter().map(change).collect();
-    [fitted.clone(), seen(&stronger), seen(&fewer), seen(&purer)]
+    [fitted.clone(), seen(&fewer), seen(&stronger), seen(&purer)]
 }
 
 /// The pieces in the order in which the best threshold takes them in.
