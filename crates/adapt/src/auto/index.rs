@@ -11,6 +11,7 @@ use rayon::prelude::*;
 use super::classes::Classes;
 use super::components::{K, SIGNAL, Weights};
 use super::dispersion::{Lattice, Moments, joint};
+use super::likelihood::{Likelihood, interpolate};
 use super::model::Groups;
 use super::sample::Sample;
 use super::smoother::{Grid, Step, Sums};
@@ -23,11 +24,9 @@ const MOST_STEPS: usize = 40;
 const ALL_PAIRS: usize = 12;
 /// The most cells in the grid of an interaction.
 const MOST_CELLS: usize = 5000;
-/// The index is tabulated on this many points, over `-REACH..REACH`.
-const POINTS: usize = 193;
-const REACH: f32 = 12.0;
 /// Among so few cells a row's index, with the row left out, would tell its cell and so its own gradient.
 const FEW_CELLS: usize = 64;
+/// The steps in which the index is handed on.
 const GROUPS: usize = 96;
 
 pub(super) struct Index {
@@ -37,44 +36,6 @@ pub(super) struct Index {
     pub dispersions: Vec<f64>,
     /// The log likelihood gained through each covariate.
     pub gains: Vec<f64>,
-}
-
-/// The two-groups likelihood of each class at each point of the index, times the class's sampling weight.
-struct Likelihood {
-    value: Vec<[f32; POINTS]>,
-    gradient: Vec<[f32; POINTS]>,
-    /// The expected information of one row.
-    information: [f32; POINTS],
-}
-
-#[inline]
-fn interpolate(table: &[f32; POINTS], index: f32) -> f32 {
-    let along =
-        ((index + REACH) * ((POINTS - 1) as f32 / (2.0 * REACH))).clamp(0.0, POINTS as f32 - 1.01);
-    let low = (along as u8 as usize).min(POINTS - 2);
-    table[low] + (along - low as f32) * (table[low + 1] - table[low])
-}
-
-impl Likelihood {
-    /// From each class's likelihood ratio of signal to null, and its probability under the null.
-    fn new(ratios: &[f64], null: &[f64], weights: &[f32]) -> Self {
-        let share: [f64; POINTS] = std::array::from_fn(|at| {
-            1.0 / (1.0 + (f64::from(REACH) * (1.0 - 2.0 * at as f64 / (POINTS - 1) as f64)).exp())
-        });
-        let mut likelihood =
-            Self { value: Vec::new(), gradient: Vec::new(), information: [0.0; POINTS] };
-        for ((ratio, null), weight) in ratios.iter().zip(null).zip(weights) {
-            let density = share.map(|share| 1.0 + share * (ratio - 1.0));
-            let gradient: [f64; POINTS] =
-                std::array::from_fn(|at| share[at] * (ratio / density[at] - 1.0));
-            (0..POINTS).for_each(|at| {
-                likelihood.information[at] += (null * density[at] * gradient[at].powi(2)) as f32
-            });
-            likelihood.value.push(density.map(|density| weight * (density as f32).ln()));
-            likelihood.gradient.push(gradient.map(|gradient| weight * gradient as f32));
-        }
-        likelihood
-    }
 }
 
 struct Term {

@@ -6,6 +6,7 @@ mod components;
 mod curve;
 mod dispersion;
 mod index;
+mod likelihood;
 mod model;
 mod sample;
 mod smoother;
@@ -55,7 +56,7 @@ impl State {
     fn update(&mut self, view: &View) {
         let hidden = view.hidden().len();
         // The last few hidden rows add too little to change the choice.
-        let choose = 3 * hidden <= self.hidden_when_chosen
+        let choose = 2 * hidden <= self.hidden_when_chosen
             && 30 * self.hidden_when_chosen > self.model.rows();
         // An index is learned afresh while much is still being revealed.
         if choose && self.model.has_index() && 8 * self.hidden_when_chosen > self.model.rows() {
@@ -95,14 +96,14 @@ impl Rule for AutoRule {
         Ok(Ranking::Surface(self.surface(view)))
     }
 
-    /// A third of the hidden rows. More while most of them are blue and bound to go, or so many
+    /// A quarter of the hidden rows. More while most of them are blue and bound to go, or so many
     /// that a refit adds little.
     fn batch(&self, view: &View) -> usize {
         let hidden = view.hidden().len();
         match (view.blue() > 2 * view.red(), hidden > 100_000) {
             (true, true) => hidden / 10 * 7,
             (true, false) | (false, true) => hidden / 2,
-            (false, false) => hidden.div_ceil(3),
+            (false, false) => hidden.div_ceil(4),
         }
     }
 

@@ -9,7 +9,7 @@ use crate::covariates::Kind;
 const RESOLUTION: [(usize, &[f32]); 3] =
     [(32, &[5.0, 2.0, 0.8]), (28, &[4.5, 2.2, 1.1]), (16, &[2.0, 1.1, 0.65])];
 /// The information that a cell's neighbourhood needs before its estimate is half believed.
-const RIDGE: f32 = 0.5;
+const RIDGE: f32 = 1.0;
 /// The width of a hollow kernel's core over its own, and the influence left to the rows there.
 const CORE: f32 = 0.6;
 const HOLLOW_INFLUENCE: f32 = 0.2;
@@ -159,7 +159,7 @@ impl Grid {
                 .iter()
                 .map(|&width| self.kernel(sums, width, RIDGE * dispersion, hollow))
                 .collect(),
-            false => [RIDGE, 10.0 * RIDGE]
+            false => [0.5 * RIDGE, 5.0 * RIDGE]
                 .iter()
                 .map(|&ridge| self.kernel(sums, 1.0, ridge, false))
                 .collect(),
@@ -211,7 +211,7 @@ fn linear(sums: &[Sums], ordered: usize) -> Step {
         .collect();
     let mean = total(&|cell| sums[cell].information * rank[cell])
         / (total(&|cell| sums[cell].information) + 1e-9);
-    let spread = total(&|cell| sums[cell].information * (rank[cell] - mean).powi(2)) + 0.1 * RIDGE;
+    let spread = total(&|cell| sums[cell].information * (rank[cell] - mean).powi(2)) + 0.05 * RIDGE;
     let slope = total(&|cell| sums[cell].gradient * (rank[cell] - mean)) / spread;
     let centred = (0..sums.len()).map(|cell| rank.get(cell).map_or(0.0, |rank| rank - mean));
     Step::new(centred.map(|x| (slope * x, x * x / spread)).collect(), sums)

@@ -1,0 +1,43 @@
+//! The masked likelihood of one row as a function of its index, tabulated so that boosting needs no logarithm.
+
+/// The index is tabulated on this many points, over `-REACH..REACH`.
+const POINTS: usize = 193;
+const REACH: f32 = 12.0;
+
+/// The two-groups likelihood of each class at each point of the index, times the class's sampling weight.
+pub(super) struct Likelihood {
+    pub value: Vec<[f32; POINTS]>,
+    pub gradient: Vec<[f32; POINTS]>,
+    /// The expected information of one row.
+    pub information: [f32; POINTS],
+}
+
+#[inline]
+pub(super) fn interpolate(table: &[f32; POINTS], index: f32) -> f32 {
+    let along =
+        ((index + REACH) * ((POINTS - 1) as f32 / (2.0 * REACH))).clamp(0.0, POINTS as f32 - 1.01);
+    let low = (along as u8 as usize).min(POINTS - 2);
+    table[low] + (along - low as f32) * (table[low + 1] - table[low])
+}
+
+impl Likelihood {
+    /// From each class's likelihood ratio of signal to null, and its probability under the null.
+    pub fn new(ratios: &[f64], null: &[f64], weights: &[f32]) -> Self {
+        let share: [f64; POINTS] = std::array::from_fn(|at| {
+            1.0 / (1.0 + (f64::from(REACH) * (1.0 - 2.0 * at as f64 / (POINTS - 1) as f64)).exp())
+        });
+        let mut likelihood =
+            Self { value: Vec::new(), gradient: Vec::new(), information: [0.0; POINTS] };
+        for ((ratio, null), weight) in ratios.iter().zip(null).zip(weights) {
+            let density = share.map(|share| 1.0 + share * (ratio - 1.0));
+            let gradient: [f64; POINTS] =
+                std::array::from_fn(|at| share[at] * (ratio / density[at] - 1.0));
+            (0..POINTS).for_each(|at| {
+                likelihood.information[at] += (null * density[at] * gradient[at].powi(2)) as f32
+            });
+            likelihood.value.push(density.map(|density| weight * (density as f32).ln()));
+            likelihood.gradient.push(gradient.map(|gradient| weight * gradient as f32));
+        }
+        likelihood
+    }
+}
