@@ -47,7 +47,7 @@ impl<'a> Session<'a> {
         self.step_to(rule, 0.0)
     }
 
-    /// Steps until the estimated FDP is at most `alpha`, and stops there, within a batch.
+    /// Steps until the estimated FDP is at most `alpha`, and stops there, even within a batch.
     /// Returns whether it got there.
     pub fn run_until(&mut self, rule: &mut dyn Rule, alpha: f64) -> bool {
         while self.view().fdp() > alpha && self.step_to(rule, alpha) {}

@@ -166,9 +166,9 @@ impl Booster<'_> {
         let chance = match (term.total.is_empty(), term.covariates.len(), finest) {
             (false, ..) => 1.0,
             (true, 1, false) => 1.5 + rivals.ln(),
-            (true, 1, true) => 2.0 + 0.6 * rivals.ln(),
+            (true, 1, true) => 1.3 + 0.75 * rivals.ln(),
             (true, _, false) => 4.0 + 1.5 * rivals.ln(),
-            (true, _, true) => 2.3 + 2.0 * rivals.ln(),
+            (true, _, true) => 1.5 + 2.3 * rivals.ln(),
         };
         let dispersion = self.dispersion(term);
         let wary = if dispersion > 1.0 && term.total.is_empty() { 2.0 } else { 0.0 };
