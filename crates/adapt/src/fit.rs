@@ -129,12 +129,18 @@ impl Fit {
 
     /// One of the rows that started hidden, with its p-value or the draw that [stood in for it](MaskShape::redrawn).
     /// `rank` counts from the last to be revealed, so the rows hidden at a [`Step`] have ranks `0..red + blue`.
+    ///
+    /// # Panics
+    /// If fewer rows than that started hidden.
     pub fn masked_row(&self, rank: usize) -> (usize, f64) {
         let row = self.run.queue[rank] as usize;
         (self.run.input_row(row), (*self.run.drawn.get(rank).unwrap_or(&self.run.p[row])).into())
     }
 
     /// The threshold of one [`masked_row`](Self::masked_row) after a step of the [`path`](Self::path).
+    ///
+    /// # Panics
+    /// If there is no such row or step.
     pub fn masked_threshold(&self, rank: usize, step: usize) -> f64 {
         let (row, until) = (self.run.queue[rank] as usize, self.run.path[step].at);
         let lower = |s: f32, at: Moment| match &self.rounds[at.round as usize] {

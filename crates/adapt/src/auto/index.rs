@@ -55,7 +55,10 @@ struct Booster<'a> {
     sight: &'a Sight<'a>,
     sample: Sample,
     likelihood: Likelihood,
+    /// The main effects in order, then the interactions.
     terms: Vec<Term>,
+    /// How many of them have one, two and three covariates.
+    rivals: [u32; 3],
     intercept: f32,
     /// For each sampled row, its index without its own influence, and its gradient and information there.
     index: Vec<f32>,
@@ -99,6 +102,7 @@ pub(super) fn learn(
         sight,
         likelihood: Likelihood::new(&ratios, &null, &sample.class_weights),
         terms: Vec::new(),
+        rivals: [0; 3],
         intercept,
         index: vec![intercept; sample.rows.len()],
         rows: Vec::new(),
@@ -156,11 +160,7 @@ impl Booster<'_> {
 
     /// The gain that a step of this term must beat.
     fn bar(&self, term: &Term, gained: f64) -> f64 {
-        let rivals = self
-            .terms
-            .iter()
-            .filter(|other| other.covariates.len() == term.covariates.len())
-            .count() as f64;
+        let rivals = f64::from(self.rivals[term.covariates.len() - 1]);
         // The finest fold shows a fraction of any effect, and to miss a region there costs most of it.
         let finest = self.sight.hidden_up_to > self.sight.mask.red_limit();
         let chance = match (term.total.is_empty(), term.covariates.len(), finest) {
@@ -203,7 +203,8 @@ impl Booster<'_> {
     }
 
     fn propose(&mut self, covariates: Vec<usize>) {
-        if self.terms.iter().rev().any(|term| term.covariates == covariates) {
+        let interactions = &self.terms[self.rivals[0] as usize..];
+        if interactions.iter().any(|term| term.covariates == covariates) {
             return;
         }
         let grid = Grid::new(&covariates, self.sight.bins);
@@ -211,6 +212,7 @@ impl Booster<'_> {
             let cells =
                 grid.cells(self.sight.bins, self.sample.rows.iter().map(|&row| row as usize));
             self.measure_dispersion(&covariates, &grid, &cells);
+            self.rivals[covariates.len() - 1] += 1;
             self.terms.push(Term {
                 covariates,
                 grid,

@@ -107,7 +107,7 @@ pub(super) fn place_tied(
     }
     let mut reason = format!(
         "{tied} large p-values are tied, as from a discrete test or rounding, so those above {TOP:.2} are replaced by \
-         uniform draws (seed {seed})"
+         uniform draws (seed {seed}) wherever ties occur"
     );
     reason += &if spread > 0 {
         format!(", and those above {SPREAD_FROM:.2} where they pile up.")
