@@ -97,14 +97,13 @@ pub(super) fn learn(
         ratios.iter().map(|&ratio| (ratio / density(ratio) - 1.0).abs() + 1e-9).collect();
 
     let sample = Sample::new(sight, classes, totals, &influence);
-    let intercept = odds.ln() as f32;
     let mut booster = Booster {
         sight,
         likelihood: Likelihood::new(&ratios, &null, &sample.class_weights),
         terms: Vec::new(),
         rivals: [0; 3],
-        intercept,
-        index: vec![intercept; sample.rows.len()],
+        intercept: odds.ln() as f32,
+        index: Vec::new(),
         rows: Vec::new(),
         coarse_influence: vec![0.0; sample.rows.len()],
         moments: classes
@@ -127,6 +126,12 @@ impl Booster<'_> {
         let covariates = self.sight.bins.len();
         (0..covariates).for_each(|j| self.propose(vec![j]));
         self.propose_interactions();
+        // From a pooled share near 0, which chance can give, no step would reach a region full of
+        // signal. Among correlated neighbours that caution is wanted.
+        if joint(self.dispersions.iter().copied()) == 1.0 {
+            self.intercept = self.intercept.max(-1.9);
+        }
+        self.index = vec![self.intercept; self.sample.rows.len()];
         self.recentre();
         let mut stale = true;
         let mut gained = 0.0;
@@ -162,7 +167,7 @@ impl Booster<'_> {
     fn bar(&self, term: &Term, gained: f64) -> f64 {
         let rivals = f64::from(self.rivals[term.covariates.len() - 1]);
         // The finest fold shows a fraction of any effect, and to miss a region there costs most of it.
-        let finest = self.sight.hidden_up_to > self.sight.mask.red_limit();
+        let finest = self.sight.is_finest();
         let chance = match (term.total.is_empty(), term.covariates.len(), finest) {
             (false, ..) => 1.0,
             (true, 1, false) => 1.5 + rivals.ln(),
@@ -197,7 +202,7 @@ impl Booster<'_> {
             }
             _ => tally(grid.axes(), &mut cells.iter().copied()),
         };
-        for (&j, dispersion) in covariates.iter().zip(lattice.dispersion()) {
+        for (&j, dispersion) in covariates.iter().zip(lattice.dispersion(self.sight.is_finest())) {
             self.dispersions[j] = self.dispersions[j].max(dispersion);
         }
     }

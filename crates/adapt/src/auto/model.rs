@@ -200,7 +200,12 @@ impl Model {
         if self.indexed {
             // More signal at a lower index is an echo of leaving each row out of its own.
             let strength = |w: &Weights| dot(w, &[0.0, 0.0, 0.3, 1.0, 1.0, 1.0]);
-            for at in (1..weights.len()).rev() {
+            let upper = weights.len() / 2..weights.len();
+            let peak =
+                upper.max_by(|&a, &b| strength(&weights[a]).total_cmp(&strength(&weights[b])));
+            let (peak, strongest) = peak.map_or((0, pooled), |peak| (peak, weights[peak]));
+            weights[peak..].fill(strongest);
+            for at in (1..=peak).rev() {
                 if strength(&weights[at - 1]) > strength(&weights[at]) {
                     weights[at - 1] = weights[at];
                 }
@@ -268,7 +273,7 @@ impl Model {
         };
         let cells: Vec<Moments> = self.counts.chunks(signs.len()).map(moments).collect();
         let ordered = self.groups.iter().flat_map(|groups| &groups.positions).flatten().count();
-        Lattice { axes: vec![(cells.len(), ordered)], cells }.dispersion()[0]
+        Lattice { axes: vec![(cells.len(), ordered)], cells }.dispersion(false)[0]
     }
 
     /// The weights of a group with no neighbours, by EM, with some rows' worth of the pooled weights added.

@@ -57,6 +57,13 @@ pub(crate) struct Sight<'a> {
     pub hidden_up_to: f64,
 }
 
+impl Sight<'_> {
+    /// Whether this is the finest fold, and not what one mask shows.
+    pub fn is_finest(&self) -> bool {
+        self.hidden_up_to > self.mask.red_limit()
+    }
+}
+
 impl View<'_> {
     /// The number of rows.
     pub fn len(&self) -> usize {
