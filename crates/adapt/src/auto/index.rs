@@ -373,13 +373,12 @@ impl Booster<'_> {
                 codes.iter_mut().zip(index).for_each(|(code, index)| *code = group(index));
             });
         }
-        self.sample
-            .rows
-            .iter()
-            .zip(&index)
-            .for_each(|(&row, &index)| codes[row as usize] = group(index));
+        if !self.sample.by_cell {
+            let sampled = self.sample.rows.iter().zip(&index);
+            sampled.for_each(|(&row, &index)| codes[row as usize] = group(index));
+        }
 
-        // Half by value and half by rank, so that neither a crowd nor a thin tail is short of room.
+        // Partly by value and partly by rank, so that neither a crowd nor a thin tail is short of room.
         let position = |group: usize| {
             let centre = group as f32 + 0.5;
             let rank = sorted.partition_point(|&index| index < low + centre / scale) as f64

@@ -10,6 +10,8 @@ use crate::parallel::GRAIN;
 /// About the most rows sampled, and the most values of all covariates together.
 const MOST_ROWS: f64 = 60_000.0;
 const MOST_VALUES: f64 = 4e6;
+/// With no more combinations of the covariates' bins, tied p-values make long runs of identical rows.
+const FEW_CELLS: usize = 1024;
 
 /// Its order depends on what the rows show alone, so sums over it round alike however the file is sorted.
 pub(super) struct Sample {
@@ -17,6 +19,8 @@ pub(super) struct Sample {
     pub classes: Vec<u8>,
     /// How many rows each sampled row of a class stands for.
     pub class_weights: Vec<f32>,
+    /// Whether the sampled rows are mere stand-ins for their class and cell, picked in the order of the file.
+    pub by_cell: bool,
 }
 
 impl Sample {
@@ -36,18 +40,12 @@ impl Sample {
             rates(scale).map(|rate| (rate * (1u64 << 32) as f64) as u64).collect();
         limits.push(0);
 
-        let hash = |row: usize, covariates: usize| {
-            let start = mix(0, sight.shown[row].to_bits().into());
-            sight
-                .bins
-                .iter()
-                .take(covariates)
-                .fold(start, |hash, bins| mix(hash, bins.codes()[row].into()))
+        let cells = sight.bins.iter().fold(1usize, |cells, bins| cells.saturating_mul(bins.len()));
+        let by_cell = cells <= FEW_CELLS && rates(scale).any(|rate| rate < 1.0);
+        let mut kept = match by_cell {
+            true => every_so_many(sight, classes, cells, &limits),
+            false => by_hash(sight, classes, &limits),
         };
-        let rows = (0..sight.shown.len()).into_par_iter().with_min_len(GRAIN);
-        let kept = rows.filter(|&row| hash(row, 3) >> 32 < limits[classes.of(sight.shown[row])]);
-        let mut kept: Vec<(u64, u32)> =
-            kept.map(|row| (hash(row, usize::MAX), row as u32)).collect();
         mt_core::sort::sort_by_key(&mut kept, |row| row.0);
         Self {
             classes: kept
@@ -55,7 +53,44 @@ impl Sample {
                 .map(|&(_, row)| classes.of(sight.shown[row as usize]) as u8)
                 .collect(),
             rows: kept.iter().map(|&(_, row)| row).collect(),
+            by_cell,
             class_weights: rates(scale).map(|rate| (1.0 / rate) as f32).collect(),
         }
     }
+}
+
+/// The rows whose hash is below their class's limit out of 2^32, each with a key to sort by.
+/// Identical rows are all taken or all left.
+fn by_hash(sight: &Sight, classes: &Classes, limits: &[u64]) -> Vec<(u64, u32)> {
+    let hash = |row: usize, covariates: usize| {
+        let start = mix(0, sight.shown[row].to_bits().into());
+        let bins = sight.bins.iter().take(covariates);
+        bins.fold(start, |hash, bins| mix(hash, bins.codes()[row].into()))
+    };
+    let rows = (0..sight.shown.len()).into_par_iter().with_min_len(GRAIN);
+    let kept = rows.filter(|&row| hash(row, 3) >> 32 < limits[classes.of(sight.shown[row])]);
+    kept.map(|row| (hash(row, usize::MAX), row as u32)).collect()
+}
+
+/// Like [`by_hash`], but takes its due share of every class in every cell.
+fn every_so_many(
+    sight: &Sight,
+    classes: &Classes,
+    cells: usize,
+    limits: &[u64],
+) -> Vec<(u64, u32)> {
+    let mut credits: Vec<u64> =
+        (0..cells * limits.len()).map(|key| mix(0, key as u64) >> 32).collect();
+    let take = |row: usize| {
+        let cell = sight
+            .bins
+            .iter()
+            .fold(0, |cell, bins| cell * bins.len() + usize::from(bins.codes()[row]));
+        let class = classes.of(sight.shown[row]);
+        let key = cell * limits.len() + class;
+        let credit = credits[key] + limits[class];
+        credits[key] = credit & u64::from(u32::MAX);
+        (credit >> 32 > 0).then_some((key as u64, row as u32))
+    };
+    (0..sight.shown.len()).filter_map(take).collect()
 }

@@ -101,3 +101,12 @@ fn adversarial_rules_cannot_break_fdr_control() {
         }
     }
 }
+
+#[test]
+fn runs_of_identical_rows_do_not_blur_a_category() {
+    let mut sample = draw("category:n=300000", 0);
+    let continuous = default(&sample).count(0.1);
+    sample.p.iter_mut().for_each(|p| *p = (*p * 1000.0).ceil() / 1000.0);
+    let rounded = default(&sample).count(0.1);
+    assert!(rounded as f64 > 0.95 * continuous as f64, "{rounded} to {continuous}");
+}

@@ -8,12 +8,13 @@ use rand_xoshiro::Xoshiro256PlusPlus;
 use crate::support::{by_p, covariates, draw, reordered};
 
 /// Continuous and tied, with one covariate and several, and long enough to be revealed in ranges of score.
-const DESIGNS: [&str; 8] = [
+const DESIGNS: [&str; 9] = [
     "sparse",
     "tiny",
     "rank-sum:levels=3",
     "fisher",
     "category",
+    "category:n=100000",
     "interaction:n=3000",
     "dense:n=150000",
     "region-centre",
