@@ -86,10 +86,7 @@ pub(super) struct Lattice {
 
 impl Lattice {
     /// For each axis, the number of rows that are worth one independent row: 1 unless dependence shows.
-    ///
-    /// The edges of a region add a little roughness, which counts only in the `finest` fold, as that hides most.
-    pub fn dispersion(self, finest: bool) -> Vec<f64> {
-        let least = if finest { 1.3 } else { 1.6 };
+    pub fn dispersion(self) -> Vec<f64> {
         let mut axes = vec![(false, 1.0f64); self.axes.len()];
         let mut leans = false;
         for (scale, lattice) in std::iter::successors(Some(self), Self::coarser).enumerate() {
@@ -101,7 +98,7 @@ impl Lattice {
                 if count >= FEWEST {
                     let median =
                         *scatter.select_nth_unstable_by(count / 2, f64::total_cmp).1 / MEDIAN;
-                    let bar = (SIGNIFICANT * NOISE / (count as f64).sqrt()).exp().max(least);
+                    let bar = (SIGNIFICANT * NOISE / (count as f64).sqrt()).exp().max(1.3);
                     // A trend's differences are small beside its range, and those of noise are not.
                     let (significant, jagged) = (median > bar * within, median > 0.15 * between);
                     *rough |= significant && (jagged || count >= FEW);

@@ -202,7 +202,7 @@ impl Booster<'_> {
             }
             _ => tally(grid.axes(), &mut cells.iter().copied()),
         };
-        for (&j, dispersion) in covariates.iter().zip(lattice.dispersion(self.sight.is_finest())) {
+        for (&j, dispersion) in covariates.iter().zip(lattice.dispersion()) {
             self.dispersions[j] = self.dispersions[j].max(dispersion);
         }
     }

@@ -273,7 +273,7 @@ impl Model {
         };
         let cells: Vec<Moments> = self.counts.chunks(signs.len()).map(moments).collect();
         let ordered = self.groups.iter().flat_map(|groups| &groups.positions).flatten().count();
-        Lattice { axes: vec![(cells.len(), ordered)], cells }.dispersion(false)[0]
+        Lattice { axes: vec![(cells.len(), ordered)], cells }.dispersion()[0]
     }
 
     /// The weights of a group with no neighbours, by EM, with some rows' worth of the pooled weights added.
