@@ -39,14 +39,16 @@ pub(crate) fn by_key(
 ) -> Batch {
     let keys: Vec<u64> = (0..hidden).map(key).collect();
     let last = size.checked_sub(1).map(|rank| *keys.clone().select_nth_unstable(rank).1);
+    let stays = keys.iter().copied().enumerate().filter(|&(_, key)| Some(key) > last);
+    let next = stays.min_by_key(|&(_, key)| key).map(|(at, _)| score(at));
     let mut taken = keep(hidden, |at| (Some(keys[at]) <= last, (keys[at], at as u32)));
     sort_by_key(&mut taken, |row| row.0);
-    let mut batch = Batch { steps: vec![Batch::STAYS; hidden], scores: Vec::with_capacity(size) };
+    let (mut steps, mut scores) = (vec![Batch::STAYS; hidden], Vec::with_capacity(size));
     for alike in taken.chunk_by(|a, b| a.0 == b.0) {
-        alike.iter().for_each(|row| batch.steps[row.1 as usize] = batch.scores.len() as u32);
-        batch.scores.push(score(alike[0].1 as usize));
+        alike.iter().for_each(|row| steps[row.1 as usize] = scores.len() as u32);
+        scores.push(score(alike[0].1 as usize));
     }
-    batch
+    Batch { next: next.or(scores.last().copied()).unwrap_or(0.0), steps, scores }
 }
 
 /// Steps that each take a narrow range of scores, found without sorting, or `None` if the scores
@@ -93,5 +95,5 @@ fn by_range(scores: &[f32], size: usize) -> Option<Batch> {
         }
     });
     let even = sizes[..bounds.len()].iter().all(|&rows| rows as usize <= scores.len() / 100);
-    even.then_some(Batch { steps, scores: bounds })
+    even.then_some(Batch { next: bounds[bounds.len() - 1], steps, scores: bounds })
 }

@@ -34,6 +34,29 @@ pub struct Column<'a> {
 }
 
 impl Column<'_> {
+    fn categorical<L: Ord + ToString>(
+        name: String,
+        labels: impl IntoIterator<Item = Option<L>>,
+    ) -> Self {
+        let mut first_seen = BTreeMap::new();
+        let mut code = |label| {
+            let next = first_seen.len();
+            *first_seen.entry(label).or_insert(next) as f64
+        };
+        let mut values: Vec<f64> =
+            labels.into_iter().map(|label| label.map_or(f64::NAN, &mut code)).collect();
+        // Codes in order of appearance would tell an update rule how the file was sorted.
+        let mut sorted_code = vec![0.0; first_seen.len()];
+        let levels = first_seen.keys().map(L::to_string).collect();
+        for (code, seen) in first_seen.into_values().enumerate() {
+            sorted_code[seen] = code as f64;
+        }
+        for value in values.iter_mut().filter(|value| !value.is_nan()) {
+            *value = sorted_code[*value as usize];
+        }
+        Self { name, kind: Kind::Categorical, values: values.into(), levels }
+    }
+
     pub(crate) fn borrowed(&self) -> Column<'_> {
         let (name, levels) = (self.name.clone(), self.levels.clone());
         Column { name, kind: self.kind, values: Cow::Borrowed(&self.values), levels }
@@ -56,6 +79,7 @@ impl Column<'_> {
 #[derive(Debug, Clone, Default)]
 pub struct Covariates<'a> {
     pub(crate) columns: Vec<Column<'a>>,
+    pub(crate) blocks: Option<Column<'a>>,
 }
 
 impl<'a> Covariates<'a> {
@@ -79,29 +103,21 @@ impl<'a> Covariates<'a> {
         name: impl Into<String>,
         labels: impl IntoIterator<Item = Option<L>>,
     ) -> Self {
-        let mut first_seen = BTreeMap::new();
-        let mut code = |label| {
-            let next = first_seen.len();
-            *first_seen.entry(label).or_insert(next) as f64
-        };
-        let mut values: Vec<f64> =
-            labels.into_iter().map(|label| label.map_or(f64::NAN, &mut code)).collect();
-        // Codes in order of appearance would tell an update rule how the file was sorted.
-        let mut sorted_code = vec![0.0; first_seen.len()];
-        let levels = first_seen.keys().map(L::to_string).collect();
-        for (code, seen) in first_seen.into_values().enumerate() {
-            sorted_code[seen] = code as f64;
-        }
-        for value in values.iter_mut().filter(|value| !value.is_nan()) {
-            *value = sorted_code[*value as usize];
-        }
-        self.columns.push(Column {
-            name: name.into(),
-            kind: Kind::Categorical,
-            values: values.into(),
-            levels,
-        });
+        self.columns.push(Column::categorical(name.into(), labels));
         self
+    }
+
+    /// Names sets of rows that may be correlated, such as a gene's variants or an LD block. AdaPT
+    /// then learns no row's threshold from the row's own block.
+    ///
+    /// The blocks are no covariate, and may be any number. Rows labelled `None` form one block.
+    #[must_use]
+    pub fn block<L: Ord + ToString>(
+        self,
+        name: impl Into<String>,
+        labels: impl IntoIterator<Item = Option<L>>,
+    ) -> Self {
+        Self { blocks: Some(Column::categorical(name.into(), labels)), ..self }
     }
 
     /// The columns, in the order they were added.
@@ -133,6 +149,9 @@ impl<'a> Covariates<'a> {
 
     pub(crate) fn check(&self, rows: usize) -> Result<(), Error> {
         Error::check_limit("covariates", self.len(), MAX_COVARIATES)?;
+        if let Some(Column { name, values, .. }) = &self.blocks {
+            Error::check_length(format!("the block column '{name}'"), values.len(), rows)?;
+        }
         for Column { name, kind, values, .. } in &self.columns {
             Error::check_length(format!("the covariate '{name}'"), values.len(), rows)?;
             if *kind == Kind::Categorical {

@@ -52,6 +52,20 @@ pub enum Error {
         /// All p-values.
         tested: usize,
     },
+    /// Every tested row is in one block, which leaves nothing to learn its threshold from.
+    #[error(
+        "every test is in the same block of '{name}', so there is no other block to learn from: name a column \
+         whose values tell sets of correlated rows apart"
+    )]
+    OneBlock {
+        /// The name of the blocks' column.
+        name: String,
+    },
+    /// The procedure of 2018 has no blocks.
+    #[error(
+        "the adapt2018 learner runs as published, without blocks: leave the blocks out, or use another learner"
+    )]
+    BlocksForPublished,
     /// A row number is not in the view.
     #[error("row {row} is not in the view, which has {rows} rows")]
     NoSuchRow {

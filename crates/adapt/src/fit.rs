@@ -5,8 +5,7 @@ use rayon::prelude::*;
 
 use crate::guarantee::{Moment, Unsealed};
 use crate::parallel::{self, GRAIN};
-use crate::rule::crossing;
-use crate::{MaskShape, Surface, View};
+use crate::{Dependence, MaskShape, Surface, View};
 
 /// The state of a run after some rows were revealed.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -15,33 +14,49 @@ pub struct Step {
     pub red: usize,
     /// Hidden blue rows.
     pub blue: usize,
-    /// The estimated false discovery proportion.
+    /// The [estimate](View::guarded_fdp) of the false discovery proportion that the run stops by.
     pub fdp: f64,
     at: Moment,
 }
 
 impl Step {
     pub(crate) fn new(view: &View, at: Moment) -> Self {
-        Self { red: view.red(), blue: view.blue(), fdp: view.fdp(), at }
+        Self { red: view.red(), blue: view.blue(), fdp: view.guarded_fdp(), at }
     }
 }
 
 /// What ordered the rows of one batch.
 #[derive(Clone)]
 pub(crate) enum Round {
-    /// A model, fitted when the estimated FDP was `fdp`.
-    Model { surface: Arc<dyn Surface>, fdp: f64 },
+    /// A model, fitted when the estimated FDP was `fdp`. No threshold fell below `floor`.
+    Model { surface: Arc<dyn Surface>, fdp: f64, floor: f32 },
     /// A threshold for each row. A row's score is its masked value over its threshold.
     Thresholds(Vec<f32>),
     /// Rows chosen or scored one by one.
     ByRow,
 }
 
-#[derive(Debug, Clone)]
+impl Round {
+    /// A row's threshold, if it was `limit`, once the round has revealed the scores above `cut`.
+    #[inline]
+    pub fn threshold(&self, row: usize, cut: f32, limit: f32) -> f32 {
+        match self {
+            Self::Model { surface, floor, .. } => {
+                surface.threshold(row, cut.into(), limit).max(floor.min(limit))
+            }
+            Self::Thresholds(given) => limit.min(given[row] * cut),
+            Self::ByRow => limit,
+        }
+    }
+}
+
+#[derive(Debug, Clone, Default)]
 pub(crate) struct Notes {
     pub choices: Vec<String>,
     pub warnings: Vec<String>,
     pub importance: Vec<(String, f64)>,
+    pub dependence: Vec<Dependence>,
+    pub assumes_independence: bool,
 }
 
 /// The result of a run, for every level. Columns are in the input's order, with NaN where a row was not tested.
@@ -72,6 +87,7 @@ impl Fit {
             }
         };
         run.ledger.q_values().for_each(|(row, value)| q[run.input_row(row)] = value);
+        run.overwhelming.q_values().for_each(|(row, value)| q[row] = q[row].min(value));
         Self { q, run, rounds, unmasked, notes }
     }
 
@@ -80,7 +96,8 @@ impl Fit {
         self.q.iter().filter(|q| !q.is_nan()).count()
     }
 
-    /// For each row, the least level that rejects it. It is 1 outside the red interval.
+    /// For each row, the least level that rejects it. It is 1 outside the red interval,
+    /// unless BH rejects the row at a fiftieth of some level.
     pub fn q_values(&self) -> &[f64] {
         &self.q
     }
@@ -115,8 +132,9 @@ impl Fit {
     ///
     /// A round that chose rows one by one, with no model, lowers only the thresholds of the red rows it revealed.
     pub fn thresholds(&self, alpha: f64) -> Vec<f64> {
+        let least = self.run.overwhelming.threshold(alpha);
         let Some(stop) = self.run.ledger.stop(alpha) else {
-            return self.column(|_| 0.0);
+            return self.column(|_| least);
         };
         let mut thresholds = self.threshold_surface(stop);
         // The reveal order has the last word, where rounding or equal scores leave a row in doubt.
@@ -124,7 +142,7 @@ impl Fit {
             let (s, p) = (thresholds[row], self.run.p[row]);
             thresholds[row] = if q <= alpha { s.max(p.next_up()) } else { s.min(p.next_down()) };
         }
-        self.column(|row| thresholds[row].into())
+        self.column(|row| least.max(thresholds[row].into()))
     }
 
     /// One of the rows that started hidden, with its p-value or the draw that [stood in for it](MaskShape::redrawn).
@@ -144,13 +162,8 @@ impl Fit {
     pub fn masked_threshold(&self, rank: usize, step: usize) -> f64 {
         let (row, until) = (self.run.queue[rank] as usize, self.run.path[step].at);
         let lower = |s: f32, at: Moment| match &self.rounds[at.round as usize] {
-            Round::Model { surface, .. } => {
-                crossing(s, |m| surface.score(row, m) as f32 <= at.score)
-            }
-            Round::Thresholds(given) => {
-                s.min(given[row] * if at == until { at.score } else { 1.0 })
-            }
-            Round::ByRow => s,
+            round @ Round::Thresholds(_) if at != until => round.threshold(row, 1.0, s),
+            round => round.threshold(row, at.score, s),
         };
         self.moments(until).fold(self.run.mask.red_limit() as f32, lower).into()
     }
@@ -164,6 +177,17 @@ impl Fit {
     /// The mask.
     pub fn mask(&self) -> &MaskShape {
         &self.run.mask
+    }
+
+    /// The correlation among the rows that the run found, or was told of. Each prints as a
+    /// sentence that also says what was done about it.
+    pub fn dependence(&self) -> &[Dependence] {
+        &self.notes.dependence
+    }
+
+    /// Whether this was [the textbook procedure](crate::Adapt::assume_independent).
+    pub fn assumes_independence(&self) -> bool {
+        self.notes.assumes_independence
     }
 
     /// What was chosen from the data and why, a sentence each.
@@ -196,7 +220,7 @@ impl Fit {
         let dot = |a: &[f64], b: &[f64]| a.iter().zip(b).map(|(a, b)| a * b).sum::<f64>();
         let full = centred(self.unmasked.as_ref());
         let point = |round: &Round| {
-            let Round::Model { surface, fdp } = round else { return None };
+            let Round::Model { surface, fdp, .. } = round else { return None };
             let masked = centred(surface.as_ref());
             let correlation =
                 dot(&masked, &full) / (dot(&masked, &masked) * dot(&full, &full)).sqrt();
@@ -224,8 +248,14 @@ impl Fit {
         let mut thresholds = vec![(self.run.mask.red_limit() as f32).next_down(); self.run.p.len()];
         for at in self.moments(until) {
             match &self.rounds[at.round as usize] {
-                Round::Model { surface, .. } => {
+                Round::Model { surface, floor: 0.0, .. } => {
                     surface.lower_thresholds(at.score.into(), &mut thresholds)
+                }
+                Round::Model { surface, floor, .. } => {
+                    let mut lowered = thresholds.clone();
+                    surface.lower_thresholds(at.score.into(), &mut lowered);
+                    let both = thresholds.iter_mut().zip(lowered);
+                    both.for_each(|(s, lowered)| *s = s.min(lowered.max(*floor)));
                 }
                 Round::Thresholds(given) => {
                     let factor = if at == until { at.score } else { 1.0 };

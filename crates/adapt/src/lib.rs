@@ -3,7 +3,9 @@
 mod auto;
 mod batch;
 mod bins;
+mod cache;
 mod covariates;
+mod dependence;
 mod error;
 mod fit;
 mod guarantee;
@@ -20,6 +22,7 @@ mod settings;
 pub use auto::AutoRule;
 pub use bins::Bins;
 pub use covariates::{Column, Covariates, Kind, MAX_COVARIATES, MAX_LEVELS};
+pub use dependence::Dependence;
 pub use error::Error;
 pub use fit::{Fit, Step};
 pub use guarantee::{Ledger, MAX_ROWS, Mask, MaskShape, Observed, View, has_ties};
@@ -30,7 +33,8 @@ pub use session::Session;
 pub use settings::Adapt;
 
 /// What the FDR guarantee rests on, in one line.
-pub const ASSUMPTIONS: &str = "FDR is controlled if, given the covariates, the null p-values are independent and uniform or conservative.";
+pub const ASSUMPTIONS: &str = "FDR is controlled in finite samples if, given the covariates and the non-nulls, the null \
+                               p-values are independent with a density that does not fall.";
 
 /// Runs the default procedure with one numeric covariate. NaN is a missing value in either slice.
 ///

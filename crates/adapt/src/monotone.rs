@@ -35,6 +35,25 @@ impl Surface for Monotone {
         low
     }
 
+    fn threshold(&self, row: usize, cut: f64, limit: f32) -> f32 {
+        let at = |knot: f64| self.inner.score(row, knot * self.red_limit).clamp(-1e30, 1e30);
+        let mut low = at(Self::KNOTS[0]);
+        if low > cut {
+            return 0.0;
+        }
+        for pair in
+            Self::KNOTS.windows(2).take_while(|pair| pair[0] * self.red_limit < limit.into())
+        {
+            let high = at(pair[1]).max(low);
+            if high > cut {
+                let share = pair[0] * (pair[1] / pair[0]).powf((cut - low) / (high - low));
+                return limit.min((share * self.red_limit) as f32);
+            }
+            low = high;
+        }
+        limit
+    }
+
     fn lfdr(&self, row: usize, p: f64) -> f64 {
         self.inner.lfdr(row, p)
     }

@@ -1,11 +1,14 @@
 use std::sync::Arc;
 
+use rayon::prelude::*;
+
 use crate::{Observed, View};
 
 /// Why an update rule could not rank the rows.
 pub type RuleError = Box<dyn std::error::Error + Send + Sync>;
 
-/// Decides which hidden rows to reveal next. With continuous nulls no rule can break FDR control.
+/// Decides which hidden rows to reveal next. With independent, continuous nulls no rule can
+/// break FDR control.
 ///
 /// Any `FnMut(&View) -> Vec<f64>` is a rule that returns [`Ranking::Rows`].
 ///
@@ -36,6 +39,15 @@ pub trait Rule {
     /// The rule's name in messages.
     fn name(&self) -> String {
         "custom".into()
+    }
+
+    /// Whether the rule returns surfaces that it fits to the [usable](View::usable) covariates of
+    /// the [training rows](View::trains_on) alone, as the built-in models do.
+    ///
+    /// The run then allows for correlated rows: it updates the rule once for each fold of blocks,
+    /// and adds what the other covariates say. With any other rule it can only warn.
+    fn holds_out(&self) -> bool {
+        false
     }
 
     /// What the rule chose and why, a sentence each.
@@ -91,25 +103,35 @@ pub trait Surface: Send + Sync {
         }
     }
 
+    /// The largest masked value up to `limit` at which the score of `row` is at most `cut`, or 0.
+    fn threshold(&self, row: usize, cut: f64, limit: f32) -> f32 {
+        crossing(limit, |masked| self.score(row, masked) <= cut)
+    }
+
     /// Lowers each row's threshold to where its score is at most `cut`.
     fn lower_thresholds(&self, cut: f64, thresholds: &mut [f32]) {
-        for (row, threshold) in thresholds.iter_mut().enumerate() {
-            *threshold = crossing(*threshold, |masked| self.score(row, masked) <= cut);
-        }
+        let rows = thresholds.par_iter_mut().enumerate().with_min_len(256);
+        rows.for_each(|(row, threshold)| *threshold = self.threshold(row, cut, *threshold));
     }
 }
 
-/// The largest value up to `limit`, to about four digits, at which `holds`, or 0 if there is none.
-pub(crate) fn crossing(limit: f32, holds: impl Fn(f64) -> bool) -> f32 {
+/// The largest value up to `limit`, to about three digits, at which `holds`, or 0 if there is none.
+fn crossing(limit: f32, holds: impl Fn(f64) -> bool) -> f32 {
     if limit <= f32::MIN_POSITIVE || holds(limit.into()) {
         return limit;
     }
-    // Bisecting the bits is bisecting the logarithm.
+    // Bisecting the bits is bisecting the logarithm. A round seldom lowers a threshold by more than
+    // a few octaves.
     let (mut low, mut high) = (f32::MIN_POSITIVE.to_bits(), limit.to_bits());
-    if !holds(f32::MIN_POSITIVE.into()) {
+    let near = (limit / 16.0).max(f32::MIN_POSITIVE);
+    if holds(near.into()) {
+        low = near.to_bits();
+    } else if holds(f32::MIN_POSITIVE.into()) {
+        high = near.to_bits();
+    } else {
         return 0.0;
     }
-    while high - low > 1 << 9 {
+    while high - low > 1 << 12 {
         let middle = low.midpoint(high);
         *if holds(f32::from_bits(middle).into()) { &mut low } else { &mut high } = middle;
     }

@@ -3,6 +3,7 @@ use std::sync::Arc;
 use mt_core::sort::float_key;
 use rayon::prelude::*;
 
+use crate::dependence::{Allowance, raised_estimate};
 use crate::fit::{Notes, Round};
 use crate::guarantee::{Batch, Vault};
 use crate::monotone::{Monotone, rearrange};
@@ -14,6 +15,7 @@ use crate::{AutoRule, Error, Fit, Ranking, Rule, RuleError, Surface, View, batch
 /// Whatever is done between the steps keeps the guarantee, so long as it rests on the view alone.
 pub struct Session<'a> {
     vault: Vault<'a>,
+    allowance: Allowance,
     rounds: Vec<Round>,
     notes: Notes,
     /// Stands in whenever a rule fails.
@@ -21,9 +23,14 @@ pub struct Session<'a> {
 }
 
 impl<'a> Session<'a> {
-    pub(crate) fn new(vault: Vault<'a>, choices: Vec<String>, warnings: Vec<String>) -> Self {
-        let notes = Notes { choices, warnings, importance: Vec::new() };
-        Self { vault, rounds: Vec::new(), notes, fallback: AutoRule::new() }
+    pub(crate) fn new(
+        vault: Vault<'a>,
+        allowance: Allowance,
+        choices: Vec<String>,
+        warnings: Vec<String>,
+    ) -> Self {
+        let notes = Notes { choices, warnings, ..Notes::default() };
+        Self { vault, allowance, rounds: Vec::new(), notes, fallback: AutoRule::new() }
     }
 
     /// What may be known now.
@@ -38,8 +45,7 @@ impl<'a> Session<'a> {
 
     /// Whether no further step could lower a q-value.
     pub fn is_settled(&self) -> bool {
-        let view = self.view();
-        view.red() == 0 || self.vault.least_fdp() <= 1.0 / (view.mask().zeta() * view.red() as f64)
+        self.vault.is_settled()
     }
 
     /// Updates the rule and reveals one batch. Returns `false`, and does neither, once the run [is settled](Self::is_settled).
@@ -47,11 +53,11 @@ impl<'a> Session<'a> {
         self.step_to(rule, 0.0)
     }
 
-    /// Steps until the estimated FDP is at most `alpha`, and stops there, even within a batch.
+    /// Steps until the [estimated FDP](View::guarded_fdp) is at most `alpha`, and stops there, even within a batch.
     /// Returns whether it got there.
     pub fn run_until(&mut self, rule: &mut dyn Rule, alpha: f64) -> bool {
-        while self.view().fdp() > alpha && self.step_to(rule, alpha) {}
-        self.view().fdp() <= alpha
+        while self.view().guarded_fdp() > alpha && self.step_to(rule, alpha) {}
+        self.view().guarded_fdp() <= alpha
     }
 
     /// Reveals the given rows of the view in order, each with any rows that look exactly like it.
@@ -63,12 +69,14 @@ impl<'a> Session<'a> {
         if let Some(&row) = rows.iter().find(|&&row| row >= self.view().len()) {
             return Err(Error::NoSuchRow { row, rows: self.view().len() });
         }
+        self.allowance.look(&mut self.vault);
         self.warn_if_tied();
+        self.warn_if_not_held_out();
         let hidden = self.view().hidden();
         let mut steps = vec![Batch::STAYS; hidden.len()];
         let places = rows.iter().filter_map(|&row| hidden.binary_search(&(row as u32)).ok());
         places.enumerate().for_each(|(step, at)| steps[at] = steps[at].min(step as u32));
-        self.play(Round::ByRow, Batch { steps, scores: vec![0.0; rows.len()] }, 0.0);
+        self.play(Round::ByRow, Batch::by_row(steps, rows.len()), 0.0);
         Ok(())
     }
 
@@ -81,11 +89,14 @@ impl<'a> Session<'a> {
         if let Some(row) = thresholds.iter().position(|s| s.is_nan() || *s < 0.0) {
             return Err(Error::Threshold { row, value: thresholds[row] });
         }
+        self.allowance.look(&mut self.vault);
+        self.warn_if_not_held_out();
         let (hidden, masked) = (self.view().hidden(), self.view().masked());
         let excess = |at: usize| masked[at] / thresholds[hidden[at] as usize];
         let above = (0..hidden.len()).filter(|&at| excess(at) > 1.0).count();
         let key = |at: usize| !float_key(excess(at));
-        let batch = batch::by_key(hidden.len(), key, |at| excess(at) as f32, above);
+        let batch =
+            Batch { next: 1.0, ..batch::by_key(hidden.len(), key, |at| excess(at) as f32, above) };
         self.play(Round::Thresholds(thresholds.iter().map(|&s| s as f32).collect()), batch, 0.0);
         Ok(())
     }
@@ -97,24 +108,19 @@ impl<'a> Session<'a> {
         let view = self.vault.view();
         self.notes.choices.extend(rule.choices());
         let importance = rule.importance().filter(|shares| shares.len() == view.covariates());
-        self.notes.importance = importance.map_or_else(Vec::new, |shares| {
-            let total = shares.iter().sum::<f64>().max(f64::MIN_POSITIVE);
-            shares
-                .iter()
-                .enumerate()
-                .map(|(j, share)| (view.name(j).to_owned(), share / total))
-                .collect()
-        });
+        let importance = importance.map(|shares| self.allowance.importance(view, shares));
+        let named = |(j, share)| (view.name(j).to_owned(), share);
+        self.notes.importance = importance.into_iter().flatten().enumerate().map(named).collect();
+        self.notes.choices.extend(raised_estimate(self.vault.path(), view.mask().zeta()));
+        self.notes.dependence = self.allowance.findings(view);
+        self.notes.assumes_independence = self.allowance.assumes_independence();
 
         self.vault.reveal_rest();
-        let view = self.vault.view();
         let modelled = matches!(self.rounds.last(), Some(Round::Model { .. }));
-        let model = |rule: &mut dyn Rule| match rule.update(view) {
-            Ok(Ranking::Surface(surface)) => Some(surface),
-            _ => None,
+        let unmasked = match modelled.then(|| self.allowance.update(&mut self.vault, rule)) {
+            Some(Ok(Ranking::Surface(surface))) => surface,
+            _ => self.fallback_surface(),
         };
-        let unmasked = if modelled { model(rule) } else { None }
-            .unwrap_or_else(|| self.fallback.surface(view));
         drop(self.fallback);
         Fit::new(self.vault.unseal(), self.rounds, unmasked, self.notes)
     }
@@ -123,6 +129,7 @@ impl<'a> Session<'a> {
     pub fn into_owned(self) -> Session<'static> {
         Session {
             vault: self.vault.into_owned(),
+            allowance: self.allowance,
             rounds: self.rounds,
             notes: self.notes,
             fallback: self.fallback,
@@ -133,25 +140,40 @@ impl<'a> Session<'a> {
         if self.is_settled() {
             return false;
         }
-        let planned = rule.update(self.view()).and_then(|ranking| {
+        self.allowance.look(&mut self.vault);
+        if !rule.holds_out() {
+            self.warn_if_not_held_out();
+        }
+        let planned = self.allowance.update(&mut self.vault, rule).and_then(|ranking| {
             let size = rule.batch(self.view());
             self.plan(ranking, size)
         });
-        let (round, batch) = planned.unwrap_or_else(|error| {
+        let (mut round, mut batch) = planned.unwrap_or_else(|error| {
             let start = format!("The {} learner failed", rule.name());
             if !self.notes.warnings.iter().any(|warning| warning.starts_with(&start)) {
                 self.notes.warnings.push(format!(
                     "{start} ({error}). The default model ranked the rows wherever it did."
                 ));
             }
-            let surface = self.fallback.surface(self.vault.view());
+            let surface = self.fallback_surface();
             let size = self.fallback.batch(self.view());
             self.plan(Ranking::Surface(surface), size).unwrap_or_else(|_| {
                 (Round::ByRow, highest(self.view(), &vec![0.0; self.view().hidden().len()], size))
             })
         });
-        self.play(round, batch, stop_at);
+        let mut pause_at = 0.0;
+        if let Round::Model { floor, .. } = &mut round {
+            (*floor, pause_at) = self.allowance.spare(self.vault.view(), &mut batch);
+        }
+        self.play(round, batch, stop_at.max(pause_at));
         true
+    }
+
+    fn fallback_surface(&mut self) -> Arc<dyn Surface> {
+        match self.allowance.update(&mut self.vault, &mut self.fallback) {
+            Ok(Ranking::Surface(surface)) => surface,
+            _ => unreachable!("the default rule always gives a surface"),
+        }
     }
 
     /// The steps that reveal about `size` rows, or what is wrong with the ranking.
@@ -164,7 +186,7 @@ impl<'a> Session<'a> {
                     surface = Arc::new(Monotone { inner: surface, red_limit });
                 }
                 let batch = highest(view, &score_hidden(view, surface.as_ref())?, size);
-                Ok((Round::Model { surface, fdp: view.fdp() }, batch))
+                Ok((Round::Model { surface, fdp: view.guarded_fdp(), floor: 0.0 }, batch))
             }
             Ranking::Rows(scores) => {
                 let batch = plan_by_rows(view, scores, size)?;
@@ -175,17 +197,33 @@ impl<'a> Session<'a> {
     }
 
     fn play(&mut self, round: Round, batch: Batch, stop_at: f64) {
-        self.vault.reveal(self.rounds.len() as u32, batch, stop_at);
+        let plan = self.allowance.guard(&round, &batch);
+        let taken = self.vault.reveal(self.rounds.len() as u32, batch, &plan.guard, stop_at);
+        self.allowance.advance(&round, plan, taken);
         self.rounds.push(round);
     }
 
     fn warn_if_tied(&mut self) {
-        const WARNING: &str = "The p-values are tied, so a masked value can betray its side. Rows were chosen one by \
-                               one and not by a threshold, and FDR control is not guaranteed for such a rule.";
-        if self.view().mask().tied()
-            && !self.notes.warnings.iter().any(|warning| warning == WARNING)
-        {
-            self.notes.warnings.push(WARNING.into());
+        if self.view().mask().tied() {
+            self.warn(
+                "The p-values are tied, so a masked value can betray its side. Rows were chosen one by one and \
+                 not by a threshold, and FDR control is not guaranteed for such a rule.",
+            );
+        }
+    }
+
+    fn warn_if_not_held_out(&mut self) {
+        if self.allowance.needs_holding_out() {
+            self.warn(
+                "Some rows are correlated, and were ranked by hand or by a rule that does not hold them out of \
+                 each other's thresholds. FDR may be above the level: use a built-in learner or a regressor.",
+            );
+        }
+    }
+
+    fn warn(&mut self, warning: &str) {
+        if !self.notes.warnings.iter().any(|known| known == warning) {
+            self.notes.warnings.push(warning.into());
         }
     }
 }
@@ -193,7 +231,7 @@ impl<'a> Session<'a> {
 const NAN_SCORE: &str = "a score is NaN";
 
 fn highest(view: &View, scores: &[f32], size: usize) -> Batch {
-    let (shown, hidden) = (view.sight().shown, view.hidden());
+    let (shown, hidden) = (view.shown(), view.hidden());
     batch::highest(scores, |at| -shown[hidden[at] as usize], size)
 }
 
@@ -230,5 +268,5 @@ fn plan_by_rows(view: &View, mut scores: Vec<f64>, size: usize) -> Result<Batch,
     let size = size.clamp(1, order.len());
     let mut steps = vec![Batch::STAYS; order.len()];
     order.iter().rev().take(size).zip(0..).for_each(|(&(_, at), step)| steps[at] = step);
-    Ok(Batch { steps, scores: vec![0.0; size] })
+    Ok(Batch::by_row(steps, size))
 }

@@ -2,7 +2,8 @@ use rayon::prelude::*;
 
 use crate::auto::choose_stretch;
 use crate::bins::Bins;
-use crate::guarantee::{Rows, Screen, Vault};
+use crate::dependence::{Allowance, Blocks};
+use crate::guarantee::{BH_SHARE, Input, Rows, Screen, Vault};
 use crate::parallel::GRAIN;
 use crate::{Covariates, Error, Fit, Learner, MAX_ROWS, Mask, PValues, Rule, Session};
 
@@ -24,6 +25,7 @@ pub struct Adapt {
     learner: Learner,
     seed: u64,
     allow_revealing_covariates: bool,
+    assume_independent: bool,
 }
 
 impl Adapt {
@@ -44,8 +46,8 @@ impl Adapt {
         Self { learner, ..self }
     }
 
-    /// Seeds the draws that stand in for tied p-values, and the learners that need random numbers.
-    /// Choose it before seeing any result.
+    /// Seeds the learners that need random numbers. The default learner needs none, and gives the
+    /// same answer for every seed. Choose it before seeing any result.
     #[must_use]
     pub fn seed(self, seed: u64) -> Self {
         Self { seed, ..self }
@@ -55,6 +57,16 @@ impl Adapt {
     #[must_use]
     pub fn allow_revealing_covariates(self, allow: bool) -> Self {
         Self { allow_revealing_covariates: allow, ..self }
+    }
+
+    /// Runs the textbook procedure, which finds more and holds its FDR only if the nulls are independent.
+    ///
+    /// By default a run allows for noise that all rows share, by believing that nulls are scarce
+    /// only as far as strong signals vouch for it. It also looks for [correlated
+    /// neighbours](crate::Dependence), and keeps them out of each other's thresholds.
+    #[must_use]
+    pub fn assume_independent(self, assume: bool) -> Self {
+        Self { assume_independent: assume, ..self }
     }
 
     /// Runs the whole procedure with the learner set.
@@ -95,7 +107,8 @@ impl Adapt {
     ///
     /// # Errors
     /// If nothing is tested, lengths differ, a limit is passed, the list was cut off at some p-value,
-    /// a covariate gives away the p-value, or the `gmm` mask meets heavily tied p-values.
+    /// a covariate gives away the p-value, the `gmm` mask meets heavily tied p-values, or
+    /// [blocks](Covariates::block) cannot be held out.
     pub fn start<'a>(&self, p: &'a PValues, x: &'a Covariates) -> Result<Session<'a>, Error> {
         self.open(p, Rows::Sorted(None), x)
     }
@@ -131,6 +144,13 @@ impl Adapt {
         p.check_complete()?;
         let (tested, p) = (p.tested(), p.values());
 
+        let published = self.learner == Learner::Adapt2018;
+        let blocks = match &x.blocks {
+            Some(_) if published => return Err(Error::BlocksForPublished),
+            Some(column) => Some(Blocks::new(column, &p)?),
+            None => None,
+        };
+
         let screen = Screen::new(&p);
         // Long columns are binned in parallel inside, one at a time to bound the memory.
         let together = if p.len() > 16 * GRAIN { usize::MAX } else { GRAIN.div_ceil(p.len()) };
@@ -155,13 +175,25 @@ impl Adapt {
             kept.push(bins);
         }
         drop(screen);
-        let (vault, reasons) = Vault::open(
-            (p, tested),
-            rows,
-            (columns, kept),
-            (self.learner.mask(self.mask), self.seed),
-            choose_stretch,
-        )?;
-        Ok(Session::new(vault, reasons, warnings))
+        let (blocks, folds) = blocks.unzip();
+        let assume_independent = self.assume_independent || published;
+        let mask = self.learner.mask(self.mask);
+        // The published masks, under independence, give exactly the published procedures.
+        let bh_share = if assume_independent && mask != Mask::Auto { 0.0 } else { BH_SHARE };
+        let input = Input {
+            p,
+            tested,
+            columns,
+            bins: kept,
+            folds,
+            mask,
+            seed: self.seed,
+            assume_independent,
+            bh_share,
+        };
+        let mut allowance = Allowance::new(blocks, assume_independent);
+        let (vault, reasons) =
+            Vault::open(input, rows, choose_stretch, |view| allowance.start(view))?;
+        Ok(Session::new(vault, allowance, reasons, warnings))
     }
 }

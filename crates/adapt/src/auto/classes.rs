@@ -1,9 +1,8 @@
 //! The few dozen classes into which observations are counted.
 
-use mt_core::normal::{self, upper_quantile, upper_tail};
+use mt_core::normal::upper_tail;
 
-use super::components::{self, SIGNAL, Weights, between};
-use super::dispersion::Signs;
+use super::components::{self, Weights, between};
 use crate::guarantee::Sight;
 
 const EDGES_IN_Z: [f64; 21] = [
@@ -24,44 +23,9 @@ pub(super) struct Classes {
     pub density: Vec<Weights>,
     /// Their mean densities at the blue points of each edge, up to the first beyond the red interval.
     pub blue: Vec<Weights>,
-    /// The signs of each class.
-    pub signs: Vec<Signs>,
     /// For each interval, the bits of its lower edge and one over its width in bits.
     spans: Vec<(u32, f32)>,
     lookup: Box<[u8; 1 << (32 - SHIFT)]>,
-}
-
-/// The signs of each class, revealed and then hidden.
-fn signs(sight: &Sight, edges: &[f32], ratios: &[Weights]) -> Vec<Signs> {
-    // The lean is `z + z^2 / 2` with z held to [-2, 2], centred. This is its integral from 0 to p.
-    let integral = |p: f64| {
-        let inner = p.clamp(upper_tail(2.0), upper_tail(-2.0));
-        let z = upper_quantile(inner);
-        (1.0 + 0.5 * z) * normal::density(z) + 0.5 * inner + 4.0 * (p - inner).min(0.0)
-    };
-    let centre = integral(1.0) - integral(0.0);
-    let mean = |from: f64, to: f64| match to < upper_tail(2.0) {
-        true => 4.0 - centre,
-        false => (integral(to) - integral(from)) / (to - from) - centre,
-    };
-    let (mask, blue, revealed) = (sight.mask, sight.mask.blue_interval(), edges.len() - 1);
-    let signs = |(class, own): (usize, &Weights)| {
-        let interval = class % revealed;
-        let mut lean = mean(edges[interval].into(), edges[interval + 1].into());
-        if class >= revealed {
-            // A little signal is allowed for, so that a cell full of it does not lean the wrong way.
-            let red = (0.95 + 0.05 * ratios[interval][SIGNAL + 1]).max(1.0);
-            let others =
-                [(mask.red_limit(), sight.hidden_up_to), blue].map(|(from, to)| match to > from {
-                    true => ((to - from) / mask.red_limit(), mean(from, to)),
-                    false => (0.0, 0.0),
-                });
-            lean = (red * lean + others.iter().map(|(legs, lean)| legs * lean).sum::<f64>())
-                / (red + others[0].0 + others[1].0);
-        }
-        Signs { signal: own[SIGNAL].ln().clamp(-2.0, 2.0), lean }
-    };
-    ratios.iter().enumerate().map(signs).collect()
 }
 
 impl Classes {
@@ -125,7 +89,6 @@ impl Classes {
             density[..2].fill(ratios[0]);
         }
         Self {
-            signs: signs(sight, &edges, &ratios),
             ratios,
             density,
             blue,

@@ -3,6 +3,7 @@
 use mt_core::normal::{upper_quantile, upper_tail};
 
 use crate::MaskShape;
+use crate::dependence::STRONG;
 
 /// The number of components.
 pub(super) const K: usize = 6;
@@ -14,6 +15,9 @@ pub(super) const SIGNAL: usize = 2;
 /// Once redrawn, conservative nulls are uniform above about here. Their density below is the second number.
 const STEP: (f64, f64) = (0.185, 0.01);
 const ABOVE_STEP: f64 = (1.0 - STEP.0 * STEP.1) / (1.0 - STEP.0);
+
+/// The signals that each strong one is taken to stand for: about the most that the second count allows.
+const VOUCHED: f64 = 3.5;
 
 /// One number for each component.
 pub(super) type Weights = [f64; K];
@@ -48,4 +52,28 @@ pub(super) fn density(mask: &MaskShape, p: f64) -> Weights {
         density[1] = if p < STEP.0 { STEP.1 } else { ABOVE_STEP };
     }
     density
+}
+
+/// The weights once the weak signals that shared noise could account for are taken for nulls, so
+/// far as that multiplies the nulls by at most `cap`.
+///
+/// A threshold that followed those would lean toward wherever the nulls happen to be widest.
+pub(super) fn without_shared_noise(
+    mask: &MaskShape,
+    cap: f64,
+) -> impl Fn(Weights) -> Weights + use<> {
+    let strong = cdf(mask, STRONG.max(mask.floor()));
+
+    move |mut weights| {
+        let vouched: f64 = (SIGNAL..K).map(|k| VOUCHED * strong[k] * weights[k]).sum();
+        let nulls: f64 = weights[..SIGNAL].iter().sum();
+        let mut doubted = ((1.0 - vouched).min(cap * nulls) - nulls).max(0.0);
+        for k in SIGNAL..K {
+            let moved = doubted.min(weights[k]);
+            weights[k] -= moved;
+            weights[0] += moved;
+            doubted -= moved;
+        }
+        weights
+    }
 }

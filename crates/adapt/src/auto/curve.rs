@@ -16,7 +16,7 @@ const CENTRE: Logits = [-3.5, -3.5, -3.5, -3.5, -4.0];
 const LEVEL: f64 = 1.0 / 12.0;
 /// The weight of the squared slope against the squared curvature.
 const SLOPE: f64 = 30.0;
-/// The penalties tried. The first allows no covariate effect worth the name.
+/// The penalties tried. The first marks a flat curve, on which it has no effect.
 const PENALTIES: [f64; 9] = [30.0, 3e-2, 6e-3, 1.2e-3, 2.4e-4, 5e-5, 1e-5, 2e-6, 4e-7];
 
 /// One over the longest step that a damped logit takes.
@@ -29,6 +29,14 @@ pub(super) struct Counts<'a> {
     pub ratios: &'a [Weights],
 }
 
+impl Counts<'_> {
+    /// The counts by class alone.
+    fn totals(&self) -> Vec<f64> {
+        let total = |class| self.counts.iter().skip(class).step_by(self.ratios.len()).sum();
+        (0..self.ratios.len()).map(total).collect()
+    }
+}
+
 #[derive(Debug, Clone)]
 pub(super) struct Curve {
     logits: Vec<Logits>,
@@ -36,6 +44,7 @@ pub(super) struct Curve {
     rung: usize,
     /// The prior precision among the logits of one cell.
     coupling: Block,
+    coupling_log_det: f64,
 }
 
 /// The log likelihood near the present logits.
@@ -68,7 +77,8 @@ fn softmax(logits: &Logits) -> Weights {
 }
 
 /// Signal components mostly rise and fall together, less often trade strength, and least often move alone.
-fn coupling() -> Block {
+/// Returns the precision that says so, and its log determinant.
+fn coupling() -> (Block, f64) {
     const STRENGTH: Logits = [0.0, -1.0, -0.3, 0.4, 1.0];
     let mut covariance = Banded::<FREE>::zeros(FREE);
     covariance.add(0, 0, 0.7);
@@ -78,17 +88,19 @@ fn coupling() -> Block {
         });
         covariance.add(row, row, 0.2);
     }
-    std::array::from_fn(|k| {
+    let precision = std::array::from_fn(|k| {
         let mut column = std::array::from_fn(|row| f64::from(row == k));
         covariance.clone().solve(&mut column);
         column
-    })
+    });
+    (precision, -covariance.solve(&mut [0.0; FREE]).expect("a covariance is positive definite"))
 }
 
 impl Curve {
     /// One cell at the prior's centre.
     pub fn pooled() -> Self {
-        Self { logits: vec![CENTRE], rung: 0, coupling: coupling() }
+        let (coupling, coupling_log_det) = coupling();
+        Self { logits: vec![CENTRE], rung: 0, coupling, coupling_log_det }
     }
 
     /// A pooled curve repeated over `cells` cells.
@@ -122,16 +134,19 @@ impl Curve {
         let evidence = |curve: &Self, here: &Quadratic, rung: usize| {
             curve.newton(here, rung, 0.0).map_or(f64::NEG_INFINITY, |newton| newton.evidence)
         };
-        let bar = evidence(&flat, &here, 0) + margin;
+        // No finite penalty would do for this: enough rows bend a curve under any.
+        let totals = data.totals();
+        let together = Counts { counts: &totals, ..data };
+        let bar = evidence(pooled, &pooled.quadratic(together), 0) + margin;
         if self.is_flat() {
             // One step from the flat curve promises about as much as a penalty can deliver.
             let promises = [1, 3, 5].map(|rung| (rung, evidence(&flat, &here, rung)));
             let best = promises.into_iter().max_by(|a, b| a.1.total_cmp(&b.1));
-            let rung = best.filter(|best| best.1 > bar - 1.0).map_or(0, |best| best.0);
-            *self = Self { rung, ..flat.clone() };
-            if self.is_flat() {
+            let Some((rung, _)) = best.filter(|best| best.1 > bar - 1.0) else {
+                *self = flat;
                 return;
-            }
+            };
+            *self = Self { rung, ..flat.clone() };
         }
         // Walk along the penalties, in one direction, for as long as the evidence rises.
         let (mut here, mut best) = self.climb(data, self.quadratic(data), 25);
@@ -286,7 +301,9 @@ impl Curve {
         }
         let mut step = gradient.as_flattened().to_vec();
         let log_det = system.solve(&mut step)?;
-        let prior_log_det = FREE as f64 * smoothness.solve(&mut vec![0.0; self.cells()])?;
+        // The prior precision is the Kronecker product of the smoothness and the coupling.
+        let prior_log_det = FREE as f64 * smoothness.solve(&mut vec![0.0; self.cells()])?
+            + self.cells() as f64 * self.coupling_log_det;
         let gain = 0.5 * step.iter().zip(gradient.as_flattened()).map(|(a, b)| a * b).sum::<f64>();
         gain.is_finite().then_some(Newton {
             step,

@@ -10,7 +10,6 @@ use rayon::prelude::*;
 
 use super::classes::Classes;
 use super::components::{K, SIGNAL, Weights};
-use super::dispersion::{Lattice, Moments, joint};
 use super::likelihood::{Likelihood, interpolate};
 use super::model::Groups;
 use super::sample::Sample;
@@ -32,8 +31,6 @@ const GROUPS: usize = 96;
 pub(super) struct Index {
     /// `None` if no covariate predicts anything.
     pub groups: Option<Groups>,
-    /// For each covariate, the rows that are worth one independent row along it.
-    pub dispersions: Vec<f64>,
     /// The log likelihood gained through each covariate.
     pub gains: Vec<f64>,
 }
@@ -65,20 +62,11 @@ struct Booster<'a> {
     rows: Vec<Sums>,
     /// For each sampled row, its own influence through the terms with few cells.
     coarse_influence: Vec<f32>,
-    /// What one sampled row of each class adds to a [`Lattice`].
-    moments: Vec<Moments>,
     gains: Vec<f64>,
-    dispersions: Vec<f64>,
 }
 
-/// Learns the index. `pooled` is the fit without covariates, and `dispersions` are the least to assume.
-pub(super) fn learn(
-    sight: &Sight,
-    classes: &Classes,
-    totals: &[f64],
-    pooled: &Weights,
-    dispersions: Vec<f64>,
-) -> Index {
+/// Learns the index. `pooled` is the fit without covariates.
+pub(super) fn learn(sight: &Sight, classes: &Classes, totals: &[f64], pooled: &Weights) -> Index {
     let part = |range: std::ops::Range<usize>, ratios: &Weights| {
         range.map(|k| pooled[k] * ratios[k]).sum::<f64>()
     };
@@ -106,19 +94,12 @@ pub(super) fn learn(
         index: Vec::new(),
         rows: Vec::new(),
         coarse_influence: vec![0.0; sample.rows.len()],
-        moments: classes
-            .signs
-            .iter()
-            .zip(&sample.class_weights)
-            .map(|(&sign, &weight)| Moments::of(1.0, weight.into(), sign))
-            .collect(),
-        dispersions,
         gains: vec![0.0; sight.bins.len()],
         sample,
     };
     booster.boost();
     let groups = booster.gains.iter().any(|&gain| gain > 0.0).then(|| booster.groups());
-    Index { groups, gains: booster.gains, dispersions: booster.dispersions }
+    Index { groups, gains: booster.gains }
 }
 
 impl Booster<'_> {
@@ -127,10 +108,8 @@ impl Booster<'_> {
         (0..covariates).for_each(|j| self.propose(vec![j]));
         self.propose_interactions();
         // From a pooled share near 0, which chance can give, no step would reach a region full of
-        // signal. Among correlated neighbours that caution is wanted.
-        if joint(self.dispersions.iter().copied()) == 1.0 {
-            self.intercept = self.intercept.max(-1.9);
-        }
+        // signal.
+        self.intercept = self.intercept.max(-1.9);
         self.index = vec![self.intercept; self.sample.rows.len()];
         self.recentre();
         let mut stale = true;
@@ -175,36 +154,7 @@ impl Booster<'_> {
             (true, _, false) => 4.0 + 1.5 * rivals.ln(),
             (true, _, true) => 1.5 + 2.3 * rivals.ln(),
         };
-        let dispersion = self.dispersion(term);
-        let wary = if dispersion > 1.0 && term.total.is_empty() { 2.0 } else { 0.0 };
-        (chance + wary) * dispersion + 0.002 * gained
-    }
-
-    fn dispersion(&self, term: &Term) -> f64 {
-        joint(term.covariates.iter().map(|&j| self.dispersions[j]))
-    }
-
-    /// Raises the dispersion of each covariate to what a new term's cells show.
-    fn measure_dispersion(&mut self, covariates: &[usize], grid: &Grid, cells: &[u16]) {
-        let tally = |axes: Vec<(usize, usize)>, cells: &mut dyn Iterator<Item = u16>| {
-            let mut sums = vec![Moments::default(); axes.iter().map(|axis| axis.0).product()];
-            for (cell, &class) in cells.zip(&self.sample.classes) {
-                sums[usize::from(cell)] += self.moments[usize::from(class)];
-            }
-            Lattice { cells: sums, axes }
-        };
-        let lattice = match covariates {
-            &[j] if self.sight.bins[j].kind == Kind::Numeric => {
-                let bins = &self.sight.bins[j];
-                let ordered = bins.missing().map_or(bins.len(), usize::from);
-                let mut codes = self.sample.rows.iter().map(|&row| bins.codes()[row as usize]);
-                tally(vec![(bins.len(), ordered)], &mut codes)
-            }
-            _ => tally(grid.axes(), &mut cells.iter().copied()),
-        };
-        for (&j, dispersion) in covariates.iter().zip(lattice.dispersion()) {
-            self.dispersions[j] = self.dispersions[j].max(dispersion);
-        }
+        chance + 0.002 * gained
     }
 
     fn propose(&mut self, covariates: Vec<usize>) {
@@ -216,7 +166,6 @@ impl Booster<'_> {
         if covariates.len() == 1 || grid.len() <= MOST_CELLS {
             let cells =
                 grid.cells(self.sight.bins, self.sample.rows.iter().map(|&row| row as usize));
-            self.measure_dispersion(&covariates, &grid, &cells);
             self.rivals[covariates.len() - 1] += 1;
             self.terms.push(Term {
                 covariates,
@@ -267,9 +216,7 @@ impl Booster<'_> {
             sums.information += row.information;
             sums.squared_gradient += row.squared_gradient;
         }
-        let dispersion = self.dispersion(term) as f32;
-        sums.iter_mut().for_each(|sums| sums.squared_gradient *= dispersion);
-        term.grid.best_step(&sums, dispersion)
+        term.grid.best_step(&sums)
     }
 
     /// Takes as much of a step as helps, if the true gain beats `bar`, and returns that gain.
@@ -358,7 +305,7 @@ impl Booster<'_> {
         let group = |index: f32| (((index - low) * scale) as u16).min(GROUPS as u16 - 1);
 
         let mut codes = vec![0; self.sight.shown.len()];
-        if self.sample.class_weights.iter().any(|&weight| weight > 1.0) {
+        if self.sample.by_cell || self.sample.rows.len() < codes.len() {
             codes.par_chunks_mut(GRAIN).enumerate().for_each(|(chunk, codes)| {
                 let mut index = vec![self.intercept; codes.len()];
                 for term in self.terms.iter().filter(|term| !term.total.is_empty()) {

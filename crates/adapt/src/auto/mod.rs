@@ -4,7 +4,6 @@ mod banded;
 mod classes;
 mod components;
 mod curve;
-mod dispersion;
 mod index;
 mod likelihood;
 mod model;
@@ -18,6 +17,8 @@ use std::sync::Arc;
 use self::model::Model;
 pub(crate) use self::stretch::choose_stretch;
 use self::table::Table;
+use crate::cache::Cache;
+use crate::guarantee::Sight;
 use crate::{Ranking, Rule, RuleError, Surface, View};
 
 /// The default rule: a mixture of six fixed components whose weights vary smoothly with the covariates.
@@ -27,45 +28,46 @@ use crate::{Ranking, Rule, RuleError, Surface, View};
 /// effects and interactions predict held-out rows. It ranks rows by their odds of being blue.
 #[derive(Debug, Default)]
 pub struct AutoRule {
-    state: Option<State>,
+    states: Cache<State>,
 }
 
 #[derive(Debug)]
 struct State {
-    run: Arc<()>,
     model: Model,
-    names: Vec<String>,
+    /// The view's number and name of each covariate in the model.
+    covariates: Vec<(usize, String)>,
+    /// The number of covariates in the view.
+    width: usize,
     /// The rows that were hidden at the last update, and when the smoothness was last chosen.
     hidden: usize,
     hidden_when_chosen: usize,
 }
 
 impl State {
-    fn new(view: &View, dispersions: &[f64]) -> Self {
-        let (model, hidden) = (Model::new(&view.sight(), dispersions), view.hidden());
-        let names = (0..view.covariates()).map(|j| view.name(j).to_owned()).collect();
+    fn new(view: &View, sight: &Sight) -> Self {
+        let hidden = view.hidden();
         Self {
-            run: view.identity().clone(),
-            model,
-            names,
+            model: Model::new(sight),
+            covariates: view.usable().iter().map(|&j| (j, view.name(j).to_owned())).collect(),
+            width: view.covariates(),
             hidden: hidden.len(),
             hidden_when_chosen: hidden.len(),
         }
     }
 
-    fn update(&mut self, view: &View) {
+    fn update(&mut self, view: &View, sight: &Sight) {
         let hidden = view.hidden().len();
         // The last few hidden rows add too little to change the choice.
         let choose = 2 * hidden <= self.hidden_when_chosen
             && 30 * self.hidden_when_chosen > self.model.rows();
         // An index is learned afresh while much is still being revealed.
         if choose && self.model.has_index() && 8 * self.hidden_when_chosen > self.model.rows() {
-            return *self = Self::new(view, self.model.dispersions());
+            return *self = Self::new(view, sight);
         } else if choose {
             self.hidden_when_chosen = hidden;
         }
         let revealed = &view.revealed()[..self.hidden - hidden];
-        self.model.recount(view.sight().shown, revealed, view.hidden());
+        self.model.recount(sight.shown, revealed, view.hidden());
         self.hidden = hidden;
         self.model.refit(choose);
     }
@@ -79,15 +81,16 @@ impl AutoRule {
 
     /// Fits the model, from the last solution if that was for the same run. It cannot fail.
     pub fn surface(&mut self, view: &View) -> Arc<dyn Surface> {
-        let state = match self.state.take().filter(|state| Arc::ptr_eq(&state.run, view.identity()))
-        {
+        let shown = view.shown_for_training();
+        let sight = Sight { shown: &shown, ..view.sight() };
+        let state = match self.states.take(view) {
             Some(mut state) => {
-                state.update(view);
+                state.update(view, &sight);
                 state
             }
-            None => State::new(view, &[]),
+            None => State::new(view, &sight),
         };
-        Arc::new(Table::new(&self.state.insert(state).model))
+        Arc::new(Table::new(&self.states.put(view, state).model))
     }
 }
 
@@ -111,39 +114,34 @@ impl Rule for AutoRule {
         "auto".into()
     }
 
+    fn holds_out(&self) -> bool {
+        true
+    }
+
     fn choices(&self) -> Vec<String> {
-        let Some(State { model, names, .. }) =
-            self.state.as_ref().filter(|state| !state.names.is_empty())
-        else {
-            return Vec::new();
-        };
-        let mut used: Vec<(&String, f64)> =
-            names.iter().zip(model.importance()).filter(|used| used.1 > 0.0).collect();
+        let latest = self.states.latest().filter(|state| !state.covariates.is_empty());
+        let Some(State { model, covariates, width, .. }) = latest else { return Vec::new() };
+        let names = covariates.iter().map(|(_, name)| name.as_str());
+        let mut used: Vec<(&str, f64)> =
+            names.zip(model.importance()).filter(|used| used.1 > 0.0).collect();
         used.sort_by(|a, b| b.1.total_cmp(&a.1));
-        let used: Vec<&str> = used.iter().map(|used| used.0.as_str()).collect();
-        let trend = match used.is_empty() {
-            true => {
-                "The masked data show no trend in any covariate, so the threshold follows none."
-                    .into()
-            }
+        let used: Vec<&str> = used.iter().map(|used| used.0).collect();
+        let any = if covariates.len() < *width { "any other" } else { "any" };
+        vec![match used.is_empty() {
+            true => format!(
+                "The masked data show no trend in {any} covariate, so the threshold follows none."
+            ),
             false => format!(
                 "The masked data show that signal depends on {}, and so does the threshold.",
                 used.join(", ")
             ),
-        };
-        let dependent = names.iter().zip(model.dispersions()).filter(|along| *along.1 > 1.0);
-        let dependent: Vec<&str> = dependent.map(|along| along.0.as_str()).collect();
-        let dependence = (!dependent.is_empty()).then(|| {
-            format!(
-                "Neighbours along {} look correlated, which the guarantee does not cover, so the \
-                 threshold follows only broad trends there.",
-                dependent.join(", ")
-            )
-        });
-        std::iter::once(trend).chain(dependence).collect()
+        }]
     }
 
     fn importance(&self) -> Option<Vec<f64>> {
-        self.state.as_ref().map(|state| state.model.importance())
+        let State { model, covariates, width, .. } = self.states.latest()?;
+        let mut importance = vec![0.0; *width];
+        covariates.iter().zip(model.importance()).for_each(|((j, _), gain)| importance[*j] = gain);
+        Some(importance)
     }
 }

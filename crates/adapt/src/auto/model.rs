@@ -5,14 +5,25 @@ use std::sync::Arc;
 use rayon::prelude::*;
 
 use super::classes::Classes;
-use super::components::{K, Weights, dot};
+use super::components::{K, SIGNAL, Weights, dot, without_shared_noise};
 use super::curve::{Counts, Curve};
-use super::dispersion::{Lattice, Moments, joint};
 use super::index;
 use super::smoother::position;
+use crate::MaskShape;
 use crate::covariates::Kind;
+use crate::dependence::{MOST_THINNING, NOISY_CONTRAST};
 use crate::guarantee::Sight;
 use crate::parallel::{GRAIN, tally};
+
+/// The share of the pooled weights in every group's.
+const SHRINKAGE: f64 = 0.02;
+/// The scores doubt weak signals further than the count does, since a wrong doubt costs them little
+/// and a threshold that leans toward wide nulls costs FDR, as on limma-voom analyses of real yeast.
+const DOUBTED_THINNING: f64 = 2.0;
+/// The log evidence by which a trend along a covariate must beat none: odds of two to one.
+const TREND_MARGIN: f64 = 0.7;
+/// The same for an index, which has already proved itself on held-out rows.
+const INDEX_MARGIN: f64 = -10.0;
 
 /// Rows that the model treats alike, placed along a line.
 #[derive(Debug, Clone)]
@@ -29,13 +40,13 @@ pub(super) struct Model {
     pub groups: Option<Groups>,
     /// The log likelihood that each covariate adds to the index.
     gains: Vec<f64>,
-    /// For each covariate, the rows that are worth one independent row along it.
-    dispersions: Vec<f64>,
     /// Whether the line is an index learned from the covariates, and not a covariate itself.
     indexed: bool,
     /// By group, then class.
     counts: Vec<u32>,
     rows: usize,
+    mask: MaskShape,
+    assume_independent: bool,
     pooled: Curve,
     curve: Curve,
 }
@@ -58,8 +69,7 @@ fn count(sight: &Sight, classes: &Classes, groups: Option<&Groups>) -> Vec<u32> 
 
 impl Model {
     /// Fits from scratch. One numeric covariate is the line itself; any others are first reduced to an index.
-    /// `dispersions` has those measured earlier in the run, if any.
-    pub fn new(sight: &Sight, dispersions: &[f64]) -> Self {
+    pub fn new(sight: &Sight) -> Self {
         let classes = Arc::new(Classes::new(sight));
         let groups = match sight.bins {
             [only] if only.kind == Kind::Numeric => {
@@ -78,26 +88,23 @@ impl Model {
         let mut model = Self {
             classes,
             indexed: groups.is_none() && !sight.bins.is_empty(),
-            dispersions: (0..sight.bins.len())
-                .map(|j| *dispersions.get(j).unwrap_or(&1.0))
-                .collect(),
             groups,
             gains,
             rows: counts.iter().sum::<u32>() as usize,
             counts,
+            mask: *sight.mask,
+            assume_independent: sight.assume_independent,
             pooled: Curve::pooled(),
             curve: Curve::pooled(),
         };
         model.fit_pooled(25);
         if model.indexed {
             let pooled = model.pooled.weights(0.5);
-            let index =
-                index::learn(sight, &model.classes, &model.totals(), &pooled, model.dispersions);
+            let index = index::learn(sight, &model.classes, &model.totals(), &pooled);
             if index.groups.is_some() {
                 model.counts = count(sight, &model.classes, index.groups.as_ref());
             }
-            (model.groups, model.gains, model.dispersions) =
-                (index.groups, index.gains, index.dispersions);
+            (model.groups, model.gains) = (index.groups, index.gains);
         }
         if model.groups.is_some() {
             model.curve = model.pooled.spread(if model.rows < 100_000 { 32 } else { 64 });
@@ -113,7 +120,7 @@ impl Model {
         let width = classes.len();
         let chunks = revealed.par_chunks(2 * GRAIN).chain(hidden.par_chunks(2 * GRAIN));
         let fresh = tally(chunks.with_min_len(2), self.counts.len(), |rows, counts| {
-            for row in rows.iter().map(|&row| row as usize) {
+            for row in rows.iter().map(|&row| row as usize).filter(|&row| !shown[row].is_nan()) {
                 let group = codes.map_or(0, |codes| usize::from(codes[row]));
                 counts[group * width + classes.of(shown[row])] += 1;
             }
@@ -137,12 +144,6 @@ impl Model {
         }
     }
 
-    /// The dispersion along the covariates in use.
-    fn dispersion(&self) -> f64 {
-        let used = self.dispersions.iter().zip(&self.gains).filter(|used| *used.1 > 0.0);
-        joint(used.map(|used| *used.0))
-    }
-
     pub fn has_index(&self) -> bool {
         self.indexed
     }
@@ -156,15 +157,12 @@ impl Model {
         self.gains.iter().map(|&gain| if self.has_trend() { gain } else { 0.0 }).collect()
     }
 
-    /// For each covariate, the rows that are worth one independent row along it.
-    pub fn dispersions(&self) -> &[f64] {
-        &self.dispersions
-    }
-
     /// The expected rows of each component in up to `most` stretches of the line, and off it.
     pub fn strata(&self, most: usize) -> Vec<Weights> {
         let mut strata = vec![[0.0; K]; most + 1];
-        let groups = self.weights().into_iter().zip(self.counts.chunks(self.classes.len()));
+        let doubt = self.doubt(MOST_THINNING);
+        let groups =
+            self.weights().into_iter().map(doubt).zip(self.counts.chunks(self.classes.len()));
         for (group, (weights, counts)) in groups.enumerate() {
             let stratum = self.cell(group, if self.has_trend() { most } else { 1 }).unwrap_or(most);
             let rows = f64::from(counts.iter().sum::<u32>());
@@ -181,10 +179,8 @@ impl Model {
     }
 
     /// The weights of each group, shrunk toward the pooled ones so that no region is judged
-    /// so empty that it gives up a tiny p-value, nor, among correlated neighbours, so full that it
-    /// takes any.
+    /// so empty that it gives up a tiny p-value.
     pub fn weights(&self) -> Vec<Weights> {
-        let shrinkage = if self.dispersion() > 1.0 { 0.25 } else { 0.02 };
         let pooled = self.pooled.weights(0.5);
         let Some(groups) = &self.groups else { return vec![pooled] };
         let group = |(position, counts): (&Option<f64>, &[u32])| {
@@ -193,7 +189,7 @@ impl Model {
                 Some(_) if self.curve.is_flat() => pooled,
                 Some(position) => self.curve.weights(*position),
             };
-            std::array::from_fn(|k| own[k] + shrinkage * (pooled[k] - own[k]))
+            std::array::from_fn(|k| own[k] + SHRINKAGE * (pooled[k] - own[k]))
         };
         let counts = self.counts.chunks(self.classes.len());
         let mut weights: Vec<Weights> = groups.positions.iter().zip(counts).map(group).collect();
@@ -212,6 +208,31 @@ impl Model {
             }
         }
         weights
+    }
+
+    /// The weights that thresholds may follow: those fitted, less what shared noise could have made of them.
+    pub fn trusted(&self, weights: &[Weights]) -> Vec<Weights> {
+        if self.assume_independent {
+            return weights.to_vec();
+        }
+        let (doubt, pooled) = (self.doubt(DOUBTED_THINNING), self.pooled.weights(0.5));
+        let trusted = |own: &Weights| {
+            let shrunk: Weights =
+                std::array::from_fn(|k| own[k] * (pooled[k] / own[k]).powf(NOISY_CONTRAST));
+            let total: f64 = shrunk.iter().sum();
+            doubt(shrunk.map(|weight| weight / total))
+        };
+        weights.iter().map(trusted).collect()
+    }
+
+    /// Takes weak signals for nulls wherever the nulls are at most `thinning` times as scarce as
+    /// they are overall. Under independence it changes nothing.
+    fn doubt(&self, thinning: f64) -> impl Fn(Weights) -> Weights + use<> {
+        let nulls: f64 = self.pooled.weights(0.5)[..SIGNAL].iter().sum();
+        without_shared_noise(
+            &self.mask,
+            if self.assume_independent { 1.0 } else { thinning / nulls },
+        )
     }
 
     fn totals(&self) -> Vec<f64> {
@@ -239,41 +260,15 @@ impl Model {
     }
 
     fn fit_curve(&mut self, choose: bool) {
-        if choose && !self.indexed {
-            self.dispersions[0] = self.dispersions[0].max(self.measure_dispersion());
-        }
-        let dispersion = self.dispersion();
         let cells = self.curve.cells();
-        let mut counts = self.gather(cells, |group| self.cell(group, cells));
-        counts.iter_mut().for_each(|count| *count /= dispersion);
+        let counts = self.gather(cells, |group| self.cell(group, cells));
         let data = Counts { counts: &counts, ratios: &self.classes.ratios };
         if choose {
-            // The log evidence by which a trend must beat none. A dispersion is itself uncertain,
-            // and an index has already proved itself on held-out rows.
-            let margin = match (self.indexed, dispersion > 1.0) {
-                (_, true) => 3.0,
-                (true, false) => -10.0,
-                (false, false) => 0.7,
-            };
+            let margin = if self.indexed { INDEX_MARGIN } else { TREND_MARGIN };
             self.curve.select(data, &self.pooled, margin);
         } else {
             self.curve.fit(data, 1);
         }
-    }
-
-    /// The dispersion along the one covariate.
-    fn measure_dispersion(&self) -> f64 {
-        let signs = &self.classes.signs;
-        let moments = |counts: &[u32]| {
-            let mut moments = Moments::default();
-            for (&count, &sign) in counts.iter().zip(signs) {
-                moments += Moments::of(count.into(), 1.0, sign);
-            }
-            moments
-        };
-        let cells: Vec<Moments> = self.counts.chunks(signs.len()).map(moments).collect();
-        let ordered = self.groups.iter().flat_map(|groups| &groups.positions).flatten().count();
-        Lattice { axes: vec![(cells.len(), ordered)], cells }.dispersion()[0]
     }
 
     /// The weights of a group with no neighbours, by EM, with some rows' worth of the pooled weights added.

@@ -10,9 +10,6 @@ const RESOLUTION: [(usize, &[f32]); 3] =
     [(32, &[5.0, 2.0, 0.8]), (28, &[4.5, 2.2, 1.1]), (16, &[2.0, 1.1, 0.65])];
 /// The information that a cell's neighbourhood needs before its estimate is half believed.
 const RIDGE: f32 = 1.0;
-/// The width of a hollow kernel's core over its own, and the influence left to the rows there.
-const CORE: f32 = 0.6;
-const HOLLOW_INFLUENCE: f32 = 0.2;
 
 /// Where a mid-rank lies on a line from 0 to 1. The tails get more room, since signal often gathers there.
 pub(super) fn position(rank: f64) -> f64 {
@@ -124,11 +121,6 @@ impl Grid {
         self.axes.iter().map(|axis| axis.size).product()
     }
 
-    /// For each axis, its size and how many of its first cells are in order.
-    pub fn axes(&self) -> Vec<(usize, usize)> {
-        self.axes.iter().map(|axis| (axis.size, axis.ordered)).collect()
-    }
-
     /// The cell of each of some rows.
     pub fn cells(
         &self,
@@ -147,21 +139,17 @@ impl Grid {
     }
 
     /// The step that best predicts rows left out of it.
-    pub fn best_step(&self, sums: &[Sums], dispersion: f32) -> Step {
+    pub fn best_step(&self, sums: &[Sums]) -> Step {
         let smooth = self.axes.iter().any(|axis| axis.ordered > 0);
-        // Correlated neighbours would predict a row's noise, so in a plane or a volume they are left out with it.
-        let hollow = dispersion > 1.0
-            && self.axes.len() > 1
-            && self.axes.iter().all(|axis| axis.ordered > 0);
         let mut steps: Vec<Step> = match smooth {
             true => RESOLUTION[self.axes.len() - 1]
                 .1
                 .iter()
-                .map(|&width| self.kernel(sums, width, RIDGE * dispersion, hollow))
+                .map(|&width| self.kernel(sums, width, RIDGE))
                 .collect(),
             false => [0.5 * RIDGE, 5.0 * RIDGE]
                 .iter()
-                .map(|&ridge| self.kernel(sums, 1.0, ridge, false))
+                .map(|&ridge| self.kernel(sums, 1.0, ridge))
                 .collect(),
         };
         if let [axis] = &self.axes[..]
@@ -174,28 +162,16 @@ impl Grid {
         steps.swap_remove(best)
     }
 
-    /// One scoring step of the local likelihood under a Gaussian kernel, or one with its core taken out.
-    fn kernel(&self, sums: &[Sums], width: f32, ridge: f32, hollow: bool) -> Step {
-        let blur = |width: f32| {
-            let kernel: Vec<f32> = (0..=(2.6 * width).round() as usize)
-                .map(|d| (-0.5 * (d as f32 / width).powi(2)).exp())
-                .collect();
-            let mut grid: Vec<[f32; 2]> =
-                sums.iter().map(|sums| [sums.gradient, sums.information]).collect();
-            self.axes.iter().for_each(|axis| axis.convolve(&mut grid, &kernel));
-            grid
-        };
-        let (mut grid, mut own) = (blur(width), 1.0);
-        if hollow {
-            let core = blur(CORE * width);
-            grid.as_flattened_mut()
-                .iter_mut()
-                .zip(core.as_flattened())
-                .for_each(|(sum, core)| *sum -= core);
-            own = HOLLOW_INFLUENCE;
-        }
+    /// One scoring step of the local likelihood under a Gaussian kernel.
+    fn kernel(&self, sums: &[Sums], width: f32, ridge: f32) -> Step {
+        let kernel: Vec<f32> = (0..=(2.6 * width).round() as usize)
+            .map(|d| (-0.5 * (d as f32 / width).powi(2)).exp())
+            .collect();
+        let mut grid: Vec<[f32; 2]> =
+            sums.iter().map(|sums| [sums.gradient, sums.information]).collect();
+        self.axes.iter().for_each(|axis| axis.convolve(&mut grid, &kernel));
         let step = |[gradient, information]: &[f32; 2]| {
-            (gradient / (information + ridge), own / (information + ridge))
+            (gradient / (information + ridge), 1.0 / (information + ridge))
         };
         Step::new(grid.iter().map(step).collect(), sums)
     }

@@ -4,12 +4,14 @@
 //! interval is narrower, which matters when they reach to large p-values.
 
 use super::components::{K, SIGNAL, Weights, between, cdf, dot};
-use super::dispersion::joint;
 use super::model::Model;
 use crate::guarantee::Sight;
 
 /// The number of strata along the model's line.
 const STRATA: usize = 20;
+/// Beside the second count, a chance excess of blue rows costs discoveries and a chance lack of
+/// them gains none. The loss is about that of this many standard deviations more.
+const SCATTER: f64 = 0.8;
 
 /// The rows of one stratum that are expected in one interval of p.
 struct Piece {
@@ -23,22 +25,21 @@ struct Piece {
 
 /// The stretch with the best predicted yield, and a sentence that says so.
 pub(crate) fn choose_stretch(finest: Sight, candidates: &[u8]) -> (u8, String) {
-    let model = Model::new(&finest, &[]);
-    // The finest fold shows about half of any dependence.
-    let dispersion = 2.0 * joint(model.dispersions().iter().copied()) - 1.0;
+    let model = Model::new(&finest);
     let edges = model.classes.edges.iter().map(|&p| f64::from(p));
     let edges: Vec<f64> = edges.take_while(|&p| p < 1.5 * finest.hidden_up_to).collect();
     let cdfs: Vec<Weights> = edges.iter().map(|&p| cdf(finest.mask, p)).collect();
 
     let pieces = |strata: &[Weights]| pieces(strata, &edges, &cdfs, &model.classes.blue[0]);
-    let outlooks = outlooks(model.strata(STRATA), dispersion).map(|strata| pieces(&strata));
+    let outlooks = outlooks(model.strata(STRATA)).map(|strata| pieces(&strata));
+    let scatter = if finest.assume_independent { 0.0 } else { SCATTER };
     let found = |outlook: &[Piece], zeta: u8, alpha: f64| {
         let red_limit = finest.hidden_up_to / f64::from(zeta);
-        true_discoveries(outlook, red_limit, f64::from(zeta) / dispersion, alpha)
+        true_discoveries(outlook, red_limit, zeta.into(), alpha, scatter)
     };
 
     // The strictest level counts as far as it has discoveries to lose that need no covariate.
-    let ideal = |pieces: &[Piece], alpha: f64| true_discoveries(pieces, 1.0, 1e4, alpha);
+    let ideal = |pieces: &[Piece], alpha: f64| true_discoveries(pieces, 1.0, 1e4, alpha, 0.0);
     let clear = ideal(&pieces(&model.strata(1)), 0.01) / (ideal(&outlooks[0], 0.1) + 1.0);
     // They are few, so it is judged by the fitted outlook alone.
     let levels = [
@@ -64,10 +65,8 @@ pub(crate) fn choose_stretch(finest: Sight, candidates: &[u8]) -> (u8, String) {
     }
     let best = (0..candidates.len()).max_by(|&a, &b| merit[a].total_cmp(&merit[b])).unwrap_or(0);
     let reason = format!(
-        "The stretch zeta = {} has the best yield predicted from the finest fold, very roughly \
-         {:.0} true discoveries at 0.1.",
-        candidates[best],
-        found(&outlooks[0], candidates[best], 0.1)
+        "The stretch zeta = {} has the best yield predicted from the finest fold.",
+        candidates[best]
     );
     (candidates[best], reason)
 }
@@ -76,9 +75,9 @@ pub(crate) fn choose_stretch(finest: Sight, candidates: &[u8]) -> (u8, String) {
 ///
 /// It says little about how strong the signals are, counts them only to within about `sqrt(n)`,
 /// and blurs where they lie.
-fn outlooks(fitted: Vec<Weights>, dispersion: f64) -> [Vec<Weights>; 4] {
+fn outlooks(fitted: Vec<Weights>) -> [Vec<Weights>; 4] {
     let n: f64 = fitted.iter().flatten().sum();
-    let unsure = (dispersion / n).sqrt().min(0.25);
+    let unsure = n.recip().sqrt().min(0.25);
     let stronger = |w: &Weights| {
         let added = unsure * w[0];
         [w[0] - added, w[1], 0.5 * w[2], 0.5 * (w[2] + w[3]), w[4] + 0.5 * w[3] + added, w[5]]
@@ -115,7 +114,7 @@ fn pieces(strata: &[Weights], edges: &[f64], cdfs: &[Weights], blue: &Weights) -
 }
 
 /// The true discoveries expected at a level, with `zeta` independent blue rows for each false one.
-fn true_discoveries(pieces: &[Piece], red_limit: f64, zeta: f64, alpha: f64) -> f64 {
+fn true_discoveries(pieces: &[Piece], red_limit: f64, zeta: f64, alpha: f64, scatter: f64) -> f64 {
     // The rows and signals within the best threshold whose expected FDP is `alpha`.
     let take = |alpha: f64| {
         let (mut rows, mut signals, mut slack) = (0.0, 0.0, 0.0);
@@ -135,5 +134,5 @@ fn true_discoveries(pieces: &[Piece], red_limit: f64, zeta: f64, alpha: f64) -> 
     // less than one. Any run that finds something has found at least one row.
     let (rows, _) = take(alpha);
     let blues = alpha * zeta * (rows + (-rows).exp());
-    take(alpha * blues / (blues + 1.0)).1 / (1.0 + 0.8 / blues.powi(3))
+    take(alpha * blues / (blues + 1.0 + scatter * blues.sqrt())).1 / (1.0 + 0.8 / blues.powi(3))
 }

@@ -5,13 +5,14 @@ use std::sync::{Arc, OnceLock};
 use super::classes::Classes;
 use super::components::{SIGNAL, Weights, dot};
 use super::model::Model;
-use crate::rule::crossing;
 use crate::{Surface, View};
 
 pub(super) struct Table {
     classes: Arc<Classes>,
     groups: Option<Arc<Vec<u16>>>,
+    /// As fitted, and as far as the scores may follow them.
     weights: Vec<Weights>,
+    trusted: Vec<Weights>,
     /// The log odds of blue.
     scores: OnceLock<Curves>,
     /// The log of the local fdr.
@@ -48,10 +49,12 @@ impl Curves {
 impl Table {
     pub fn new(model: &Model) -> Self {
         let groups = model.groups.as_ref().map(|groups| groups.codes.clone());
+        let weights = model.weights();
         Self {
             classes: model.classes.clone(),
             groups,
-            weights: model.weights(),
+            trusted: model.trusted(&weights),
+            weights,
             scores: OnceLock::new(),
             lfdr: OnceLock::new(),
         }
@@ -66,7 +69,7 @@ impl Table {
         let Classes { blue, density, edges, .. } = &*self.classes;
         self.scores.get_or_init(|| {
             let odds = |w: &Weights, edge: usize| dot(w, &blue[edge]) / dot(w, &density[edge]);
-            let mut curves = Curves::new(&self.weights, blue.len(), odds);
+            let mut curves = Curves::new(&self.trusted, blue.len(), odds);
             // A slight slope keeps the scores apart where the odds are level.
             let slope = 0.02 / edges[blue.len() - 1];
             for values in curves.values.chunks_mut(blue.len()) {
@@ -74,6 +77,21 @@ impl Table {
             }
             curves
         })
+    }
+
+    /// The largest masked value at which a group's score is at most `cut`, or 0.
+    fn limit(&self, group: usize, cut: f32) -> f32 {
+        let Curves { width, values } = self.scores();
+        let (scores, edges) = (&values[group * width..][..*width], &self.classes.edges);
+        match scores.partition_point(|&score| score <= cut) {
+            0 => 0.0,
+            above if above == *width => edges[above - 1],
+            above => {
+                let along = (cut - scores[above - 1]) / (scores[above] - scores[above - 1]);
+                let (low, high) = (edges[above - 1].to_bits(), edges[above].to_bits());
+                f32::from_bits(low + (along * (high - low) as f32) as u32)
+            }
+        }
     }
 
     fn locate(&self, p: f64) -> (usize, f32) {
@@ -111,13 +129,13 @@ impl Surface for Table {
         }
     }
 
+    fn threshold(&self, row: usize, cut: f64, limit: f32) -> f32 {
+        limit.min(self.limit(self.group(row), cut as f32))
+    }
+
     fn lower_thresholds(&self, cut: f64, thresholds: &mut [f32]) {
-        let (curves, top) =
-            (self.scores(), self.classes.edges[self.classes.blue.len() - 1].next_down());
-        let limit = |group: usize| {
-            crossing(top, |masked| f64::from(curves.at(group, self.locate(masked))) <= cut)
-        };
-        let limits: Vec<f32> = (0..self.weights.len()).map(limit).collect();
+        let limits: Vec<f32> =
+            (0..self.weights.len()).map(|group| self.limit(group, cut as f32)).collect();
         thresholds
             .iter_mut()
             .enumerate()

@@ -3,6 +3,7 @@ use std::hint::select_unpredictable as select;
 use std::str::FromStr;
 
 use crate::error::{Error, by_name};
+use crate::hash::unit;
 
 /// How p-values are hidden from the update rule.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -121,7 +122,8 @@ impl MaskShape {
         self.tied
     }
 
-    /// Whether large p-values were replaced by uniform draws, as the `auto` mask does with ties.
+    /// Whether large p-values were replaced by uniform draws, as the `auto` mask does for a
+    /// discrete test. Those that are only finely rounded move no further than their rounding.
     pub fn redrawn(&self) -> bool {
         self.redrawn
     }
@@ -142,6 +144,14 @@ impl MaskShape {
         let shape = *self;
         (0..self.legs)
             .map(move |leg| (shape.unfold(leg + 1, masked), shape.zeta / f64::from(shape.legs)))
+    }
+
+    /// A p-value that folds to `masked`, picked by `hash` with the chances that a null has.
+    #[inline]
+    pub(crate) fn draw(&self, masked: f64, hash: u64) -> f64 {
+        let along = unit(hash) * (1.0 + self.zeta) - 1.0;
+        let leg = (along * (f64::from(self.legs) / self.zeta) + 1.0) as u8;
+        self.unfold(select(along < 0.0, RED, leg), masked)
     }
 
     // What follows runs on every row, so it selects where it might branch.

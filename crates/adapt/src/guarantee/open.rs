@@ -1,9 +1,11 @@
 //! Settles the mask, before anything is counted.
 
 use std::borrow::Cow;
+use std::sync::Arc;
 
 use super::blue::{self, Placed};
-use super::{Mask, MaskShape, Sight};
+use super::ties::{self, Ties};
+use super::{Mask, MaskShape, Sight, discrete};
 use crate::bins::Bins;
 use crate::covariates::Column;
 use crate::{Error, parallel};
@@ -14,48 +16,86 @@ const FINEST: [u8; 5] = [120, 60, 30, 12, 6];
 /// A red interval must hold this many of the least values that the test can give.
 const FLOORS: f64 = 5.0;
 
-/// A mask, the p-values as it will see them, and the reasons for both.
-pub(super) struct Settled<'p> {
+/// What a run starts from, in the input's order.
+pub(crate) struct Input<'a> {
+    /// NaN if missing.
+    pub p: Cow<'a, [f64]>,
+    pub tested: usize,
+    pub columns: Vec<Column<'a>>,
+    pub bins: Vec<Bins>,
+    /// The fold of each row's block.
+    pub folds: Option<Arc<[u8]>>,
+    pub mask: Mask,
+    pub seed: u64,
+    pub assume_independent: bool,
+    /// The share of the level that goes to [overwhelming](super::Overwhelming) p-values.
+    pub bh_share: f64,
+}
+
+/// A mask, and the reasons for it.
+pub(super) struct Settled {
     pub shape: MaskShape,
-    pub p: Cow<'p, [f64]>,
+    /// The p-values as the mask will see them, unless that is as they are.
+    pub redrawn: Option<Vec<f64>>,
     pub reasons: Vec<String>,
 }
 
-/// Settles the mask for the p-values (NaN if missing), of which `tested` are present.
+/// Settles the mask.
 ///
 /// `choose` picks the `auto` mask's stretch from the candidates it is given. It sees the finest
 /// fold, which each of them shows, so the guarantee of the chosen one holds given the choice.
-pub(super) fn settle<'p>(
-    (p, tested): (&'p [f64], usize),
-    (columns, bins): (&[Column], &[Bins]),
-    (mask, seed): (Mask, u64),
+pub(super) fn settle(
+    input: &Input,
     choose: impl FnOnce(Sight, &[u8]) -> (u8, String),
-) -> Result<Settled<'p>, Error> {
-    let ties = blue::count_tied(p);
-    let tied = blue::is_tied(ties, tested);
+) -> Result<Settled, Error> {
+    let &Input { ref p, tested, ref columns, ref bins, mask, assume_independent, .. } = input;
+    let ties = Ties::count(p, tested);
+    let tied = ties.any();
     let fixed =
-        |shape| Settled { shape: MaskShape { tied, ..shape }, p: p.into(), reasons: vec![] };
+        |shape| Settled { shape: MaskShape { tied, ..shape }, redrawn: None, reasons: vec![] };
     match mask {
         Mask::Classic => return Ok(fixed(MaskShape::classic())),
-        Mask::Gmm if ties > tested / 20 => return Err(Error::TiedForGmm { tied: ties, tested }),
+        Mask::Gmm if ties.rows > tested / 20 => {
+            return Err(Error::TiedForGmm { tied: ties.rows, tested });
+        }
         Mask::Gmm => return Ok(fixed(MaskShape::gmm(tested))),
         Mask::Auto => {}
     }
 
-    let values: Vec<&[f64]> = columns.iter().map(|column| &column.values[..]).collect();
-    let (Placed { p, blue, least_zeta, reason }, floor) = match tied {
-        true => (blue::place_tied(p, ties, &values, bins, seed), blue::floor(p)),
-        false => (blue::place_continuous(p, tested), 0.0),
+    let folds = input.folds.as_ref().filter(|_| tied).map(|folds| parallel::map(folds, f64::from));
+    let values = columns.iter().map(|column| &column.values[..]);
+    let values: Vec<&[f64]> = values.chain(folds.as_deref()).collect();
+    let is_discrete = ties.are_discrete();
+    let Placed { redrawn, blue, least_zeta, reason } = if is_discrete {
+        discrete::redraw(p, ties.rows, &values, bins)
+    } else if tied {
+        let unrounded = ties::unround(p, tested, &values);
+        let placed = blue::place_continuous(&unrounded, tested, assume_independent);
+        let reason = format!(
+            "{} large p-values are tied, as from rounding, so each is spread over the values that round to it. {}",
+            ties.rows, placed.reason
+        );
+        Placed { redrawn: Some(unrounded), reason, ..placed }
+    } else {
+        blue::place_continuous(p, tested, assume_independent)
     };
-    let shape = |zeta| MaskShape { tied, redrawn: tied, floor, ..MaskShape::accordion(blue, zeta) };
+    let floor = if tied { ties::floor(p) } else { 0.0 };
+    let shape =
+        |zeta| MaskShape { tied, redrawn: is_discrete, floor, ..MaskShape::accordion(blue, zeta) };
     let roomy = |&zeta: &u8| shape(zeta).red_limit > FLOORS * floor;
     let most_zeta = FINEST.into_iter().find(roomy).unwrap_or(3);
     let fits = |&zeta: &u8| zeta >= least_zeta && most_zeta.is_multiple_of(zeta);
     let candidates: Vec<u8> = STRETCHES.into_iter().filter(fits).collect();
 
     let finest = shape(most_zeta);
-    let shown = parallel::map(&p, move |p| finest.show_finest(p));
-    let sight = Sight { shown: &shown, bins, mask: &finest, hidden_up_to: blue::LENGTH };
+    let shown = parallel::map(redrawn.as_deref().unwrap_or(p), move |p| finest.show_finest(p));
+    let sight = Sight {
+        shown: &shown,
+        bins,
+        mask: &finest,
+        hidden_up_to: blue::LENGTH,
+        assume_independent,
+    };
     let (zeta, why) = choose(sight, &candidates);
-    Ok(Settled { shape: shape(zeta), p, reasons: vec![reason, why] })
+    Ok(Settled { shape: shape(zeta), redrawn, reasons: vec![reason, why] })
 }

@@ -1,16 +1,15 @@
 //! Holds the hidden p-values, and counts them out as they are revealed.
 
 use std::borrow::Cow;
-use std::sync::Arc;
 
 use rayon::prelude::*;
 
+use super::estimate::textbook;
 use super::mask::{RED, show};
-use super::open::{Settled, settle};
+use super::open::{Input, Settled, settle};
 use super::order::{self, Entry};
-use super::{Ledger, Mask, MaskShape, Sight, View};
-use crate::bins::Bins;
-use crate::covariates::Column;
+use super::{Guard, Ledger, MaskShape, Overwhelming, Sight, View};
+use crate::dependence::Training;
 use crate::parallel::{self, GRAIN};
 use crate::{Error, Step};
 
@@ -32,10 +31,17 @@ pub(crate) struct Batch {
     pub steps: Vec<u32>,
     /// For each step, the score it reaches down to.
     pub scores: Vec<f32>,
+    /// The highest score that stays hidden, or the last of those if that is not known.
+    pub next: f32,
 }
 
 impl Batch {
     pub const STAYS: u32 = u32::MAX;
+
+    /// So many steps that no score ordered.
+    pub fn by_row(steps: Vec<u32>, count: usize) -> Self {
+        Self { steps, scores: vec![0.0; count], next: 0.0 }
+    }
 }
 
 /// The hidden p-values, behind their [`View`].
@@ -51,6 +57,8 @@ pub(crate) struct Vault<'a> {
     path: Vec<Step>,
     /// The p-values as given.
     p: Cow<'a, [f64]>,
+    /// The share of the level that goes to [`Overwhelming`] p-values.
+    bh_share: f64,
 }
 
 /// What is left once every row is revealed and nothing is secret.
@@ -67,6 +75,7 @@ pub(crate) struct Unsealed {
     pub ledger: Ledger<Moment>,
     pub path: Vec<Step>,
     pub rows: usize,
+    pub overwhelming: Overwhelming,
 }
 
 impl Unsealed {
@@ -87,15 +96,17 @@ pub(crate) enum Rows<'s> {
 
 impl<'a> Vault<'a> {
     /// [Settles](settle) the mask and hides the p-values behind it. Also gives the reasons for the mask.
+    ///
+    /// `guard` sees the first view, and gives the guard on the first estimate.
     pub fn open(
-        (p, tested): (Cow<'a, [f64]>, usize),
+        input: Input<'a>,
         rows: Rows,
-        (columns, bins): (Vec<Column<'a>>, Vec<Bins>),
-        (mask, seed): (Mask, u64),
         choose: impl FnOnce(Sight, &[u8]) -> (u8, String),
+        guard: impl FnOnce(&View) -> Guard,
     ) -> Result<(Self, Vec<String>), Error> {
-        let Settled { shape: mask, p: placed, reasons } =
-            settle((&p, tested), (&columns, &bins), (mask, seed), choose)?;
+        let Settled { shape: mask, redrawn, reasons } = settle(&input, choose)?;
+        let Input { p, columns, bins, folds, seed, assume_independent, bh_share, .. } = input;
+        let placed = redrawn.map_or(Cow::Borrowed(&p[..]), Cow::Owned);
         let mut legs = parallel::map(&placed, move |p| mask.leg(p));
         let mut view = View {
             mask,
@@ -108,7 +119,10 @@ impl<'a> Vault<'a> {
             columns,
             source: None,
             seed,
-            identity: Arc::new(()),
+            assume_independent,
+            folds,
+            training: Training::default(),
+            guarded_fdp: 1.0,
         };
         let twins = match rows {
             Rows::Sorted(signs) => sort(&mut view, &mut legs, signs, &placed),
@@ -117,22 +131,36 @@ impl<'a> Vault<'a> {
         drop(placed);
         view.queue = parallel::keep(legs.len(), |row| (view.shown[row] < 0.0, row as u32));
         view.blue = view.queue.len() - view.red;
+        view.training = Training::new(&view, (0..view.covariates()).collect());
+        view.guarded_fdp = guard(&view).fdp(0, view.red, view.fdp() / (1.0 - bh_share));
         let start = Moment { round: 0, score: f32::INFINITY };
-        let (ledger, path) = (Ledger::new(view.fdp(), start), vec![Step::new(&view, start)]);
-        Ok((Self { view, legs, twins, ledger, path, p }, reasons))
+        let (ledger, path) = (Ledger::new(view.guarded_fdp, start), vec![Step::new(&view, start)]);
+        Ok((Self { view, legs, twins, ledger, path, p, bh_share }, reasons))
+    }
+
+    /// What models may be fitted to. It has no bearing on the guarantee.
+    pub fn training(&mut self) -> &mut Training {
+        &mut self.view.training
     }
 
     pub fn view(&self) -> &View<'a> {
         &self.view
     }
 
-    /// The least estimate of FDP so far. It follows from the counts that the view has shown.
-    pub fn least_fdp(&self) -> f64 {
-        self.ledger.least()
+    pub fn path(&self) -> &[Step] {
+        &self.path
     }
 
-    /// Reveals step by step and notes the estimate after each. It ends early once that is at most `stop_at`.
-    pub fn reveal(&mut self, round: u32, Batch { mut steps, scores }: Batch, stop_at: f64) {
+    /// Whether no further step could lower a q-value. It follows from the counts that the view has shown.
+    pub fn is_settled(&self) -> bool {
+        let at_best = textbook(self.view.red, 0, self.view.mask.zeta) / (1.0 - self.bh_share);
+        self.view.red == 0 || self.ledger.least() <= at_best
+    }
+
+    /// Reveals step by step and notes the estimate after each. It ends early once that is at most
+    /// `stop_at`, and returns the number of steps taken.
+    pub fn reveal(&mut self, round: u32, batch: Batch, guard: &Guard, stop_at: f64) -> usize {
+        let Batch { mut steps, scores, .. } = batch;
         let hidden = self.view.hidden();
         if !self.twins.is_empty() {
             let mut rest = &mut steps[..];
@@ -151,23 +179,28 @@ impl<'a> Vault<'a> {
             }
         });
         let counts = &counts.as_chunks::<2>().0[..scores.len()];
-        let (mut red, mut blue, zeta) = (self.view.red, self.view.blue, self.view.mask.zeta);
-        let stops = |[reds, blues]: &[u32; 2]| {
+        let (zeta, own_share) = (self.view.mask.zeta, 1.0 - self.bh_share);
+        let estimate =
+            |step, red, blue| guard.fdp(step, red, textbook(red, blue, zeta) / own_share);
+        let (mut red, mut blue) = (self.view.red, self.view.blue);
+        let stops = |(step, [reds, blues]): (usize, &[u32; 2])| {
             (red, blue) = (red - *reds as usize, blue - *blues as usize);
-            reds + blues > 0 && super::estimate(red, blue, zeta) <= stop_at
+            reds + blues > 0 && estimate(step, red, blue) <= stop_at
         };
-        let counts = &counts[..counts.iter().position(stops).map_or(counts.len(), |last| last + 1)];
+        let last = counts.iter().enumerate().position(stops);
+        let counts = &counts[..last.map_or(counts.len(), |last| last + 1)];
 
         let mut end = self.view.hidden().len();
         self.unmask(&steps, counts);
         let mut unnoted = None;
-        for (&[red, blue], &score) in counts.iter().zip(&scores).filter(|step| step.0 != &[0, 0]) {
-            let (start, now) = (end - (red + blue) as usize, Moment { round, score });
+        for (step, &[red, blue]) in counts.iter().enumerate().filter(|step| step.1 != &[0, 0]) {
+            let (start, now) = (end - (red + blue) as usize, Moment { round, score: scores[step] });
             let reds = &self.view.queue[start..start + red as usize];
             reds.iter().for_each(|&row| self.ledger.remove(row));
             self.view.red -= red as usize;
             self.view.blue -= blue as usize;
-            self.ledger.record(self.view.fdp(), now);
+            self.view.guarded_fdp = estimate(step, self.view.red, self.view.blue);
+            self.ledger.record(self.view.guarded_fdp, now);
             let noted = &self.path[self.path.len() - 1];
             (end, unnoted) = (start, Some(now));
             if end * PATH_RESOLUTION < (noted.red + noted.blue) * (PATH_RESOLUTION - 1) {
@@ -175,6 +208,7 @@ impl<'a> Vault<'a> {
             }
         }
         self.path.extend(unnoted.map(|now| Step::new(&self.view, now)));
+        counts.len()
     }
 
     /// Shows the p-values of the steps with these counts, and moves their rows behind those that
@@ -226,17 +260,14 @@ impl<'a> Vault<'a> {
             rows.for_each(|(row, p)| *p = show(self.p[input_row(row)]));
         }
         let Self { ledger, path, .. } = self;
-        Unsealed { mask, p, source, queue, drawn, ledger, path, rows: self.p.len() }
+        let overwhelming = Overwhelming::new(&self.p, self.bh_share);
+        Unsealed { mask, p, source, queue, drawn, ledger, path, rows: self.p.len(), overwhelming }
     }
 
     pub fn into_owned(self) -> Vault<'static> {
-        let View { mask, shown, queue, red, blue, signs, bins, columns, source, seed, identity } =
-            self.view;
-        let columns = columns.into_iter().map(Column::into_owned).collect();
-        let view =
-            View { mask, shown, queue, red, blue, signs, bins, columns, source, seed, identity };
-        let p = Cow::Owned(self.p.into_owned());
-        Vault { view, legs: self.legs, twins: self.twins, ledger: self.ledger, path: self.path, p }
+        let Self { view, legs, twins, ledger, path, p, bh_share } = self;
+        let (view, p) = (view.into_owned(), Cow::Owned(p.into_owned()));
+        Vault { view, legs, twins, ledger, path, p, bh_share }
     }
 }
 
@@ -250,7 +281,9 @@ fn sort(view: &mut View, legs: &mut Vec<u8>, signs: Option<&[bool]>, p: &[f64]) 
     let signs: Option<Vec<f64>> =
         signs.map(|signs| signs.iter().enumerate().map(flipped).collect());
     let columns = view.columns.iter().map(|column| &column.values[..]);
-    order::sort(&mut entries, &columns.chain(signs.as_deref()).collect::<Vec<_>>(), p);
+    let folds = view.folds.as_ref().map(|folds| parallel::map(folds, f64::from));
+    let columns: Vec<&[f64]> = columns.chain(signs.as_deref()).chain(folds.as_deref()).collect();
+    order::sort(&mut entries, &columns, p);
 
     let hidden = &entries[..entries.partition_point(|entry| entry.key() < SIGN_BIT)];
     let source = parallel::map(&entries, |entry| entry.row() as u32);
@@ -258,6 +291,7 @@ fn sort(view: &mut View, legs: &mut Vec<u8>, signs: Option<&[bool]>, p: &[f64]) 
     view.shown = parallel::map(&entries, |entry| f32::from_bits(entry.key() ^ SIGN_BIT));
     view.signs = signs.map(|signs| parallel::map(&source, |row| signs[row as usize] > 0.0));
     view.bins.iter_mut().for_each(|bins| *bins = bins.select(&source));
+    view.folds = folds.map(|folds| parallel::map(&source, |row| folds[row as usize] as u8).into());
     view.source = Some(source);
     match hidden.iter().any(|entry| entry.is_twin()) {
         true => parallel::map(hidden, Entry::is_twin),

@@ -1,8 +1,11 @@
+use std::borrow::Cow;
+use std::fmt;
 use std::sync::Arc;
 
 use super::MaskShape;
 use crate::bins::Bins;
 use crate::covariates::{Column, Kind};
+use crate::dependence::Training;
 use crate::parallel;
 
 /// What is known of one p-value, to 24 significant bits and no smaller than 1.2e-38.
@@ -27,7 +30,6 @@ pub enum Observed {
 /// Its rows are the tested hypotheses, sorted by what they showed at the start and then by their
 /// covariates, so a row number carries nothing about the input's order. Rows keep their numbers
 /// throughout a run.
-#[derive(Debug)]
 pub struct View<'a> {
     pub(super) mask: MaskShape,
     /// For each row, its p-value, or minus its masked value while hidden.
@@ -43,7 +45,12 @@ pub struct View<'a> {
     /// The input row of each row, unless those are the same. It must never leave the guarantee layer before the end.
     pub(super) source: Option<Vec<u32>>,
     pub(super) seed: u64,
-    pub(super) identity: Arc<()>,
+    pub(super) assume_independent: bool,
+    /// The fold of each row's block, if the rows come in blocks.
+    pub(super) folds: Option<Arc<[u8]>>,
+    pub(super) training: Training,
+    /// The estimate of FDP that the run stops by.
+    pub(super) guarded_fdp: f64,
 }
 
 /// The part of a view that the default model is fitted to. The rows may be in any order.
@@ -55,6 +62,8 @@ pub(crate) struct Sight<'a> {
     pub mask: &'a MaskShape,
     /// Besides the blue interval, everything up to here is hidden and folded onto the red one.
     pub hidden_up_to: f64,
+    /// Whether weak signals may be taken at face value, and not for shared noise.
+    pub assume_independent: bool,
 }
 
 impl Sight<'_> {
@@ -98,7 +107,14 @@ impl View<'_> {
     /// The estimated false discovery proportion, `(1 + A) / (zeta * max(R, 1))`.
     #[inline]
     pub fn fdp(&self) -> f64 {
-        super::estimate(self.red, self.blue, self.mask.zeta)
+        super::estimate::textbook(self.red, self.blue, self.mask.zeta)
+    }
+
+    /// The estimate that the run stops by. It is at least [`fdp`](Self::fdp): it allows for
+    /// [shared noise](crate::Adapt::assume_independent), and for the part of the level that goes
+    /// to overwhelming p-values.
+    pub fn guarded_fdp(&self) -> f64 {
+        self.guarded_fdp
     }
 
     /// The mask.
@@ -161,18 +177,92 @@ impl View<'_> {
         self.seed
     }
 
-    /// A token that is [the same allocation](Arc::ptr_eq) throughout one run, so that a rule can
-    /// tell whether what it cached belongs to this view.
+    /// The covariates that a model may be fitted to, in ascending order: all but those along
+    /// which the run has found correlated rows.
+    pub fn usable(&self) -> &[usize] {
+        &self.training.usable
+    }
+
+    /// Whether a model may be fitted to a row. While a rule that [holds out](crate::Rule::holds_out)
+    /// is fitted for one fold of blocks, it may not be fitted to the rows of that fold.
+    #[inline]
+    pub fn trains_on(&self, row: usize) -> bool {
+        self.training.fold.is_none_or(|fold| self.folds.as_ref().is_none_or(|of| of[row] != fold))
+    }
+
+    /// A token that is [the same allocation](Arc::ptr_eq) for as long as the run, the usable
+    /// covariates and the training rows are, so that a rule can tell whether what it cached belongs
+    /// to this view.
     pub fn identity(&self) -> &Arc<()> {
-        &self.identity
+        self.training.identity()
+    }
+
+    /// For each row, its p-value, minus its masked value if hidden, or NaN if not tested.
+    pub(crate) fn shown(&self) -> &[f32] {
+        &self.shown
+    }
+
+    /// Like [`shown`](Self::shown), with NaN also for the rows that are held out.
+    pub(crate) fn shown_for_training(&self) -> Cow<'_, [f32]> {
+        if self.training.fold.is_none() {
+            return Cow::Borrowed(&self.shown);
+        }
+        let shown = |row| if self.trains_on(row) { self.shown[row] } else { f32::NAN };
+        (0..self.len()).map(shown).collect()
+    }
+
+    pub(crate) fn all_bins(&self) -> &[Bins] {
+        &self.bins
+    }
+
+    pub(crate) fn folds(&self) -> Option<&Arc<[u8]>> {
+        self.folds.as_ref()
+    }
+
+    pub(crate) fn fold_count(&self) -> u8 {
+        self.training.folds()
+    }
+
+    /// Covariate `j` of one row.
+    pub(crate) fn value(&self, j: usize, row: usize) -> f64 {
+        self.columns[j].values[self.source.as_ref().map_or(row, |source| source[row] as usize)]
+    }
+
+    pub(super) fn into_owned(self) -> View<'static> {
+        View {
+            columns: self.columns.into_iter().map(Column::into_owned).collect(),
+            mask: self.mask,
+            shown: self.shown,
+            queue: self.queue,
+            red: self.red,
+            blue: self.blue,
+            signs: self.signs,
+            bins: self.bins,
+            source: self.source,
+            seed: self.seed,
+            assume_independent: self.assume_independent,
+            folds: self.folds,
+            training: self.training,
+            guarded_fdp: self.guarded_fdp,
+        }
     }
 
     pub(crate) fn sight(&self) -> Sight<'_> {
         Sight {
             shown: &self.shown,
-            bins: &self.bins,
+            bins: &self.training.bins,
             mask: &self.mask,
             hidden_up_to: self.mask.red_limit(),
+            assume_independent: self.assume_independent,
         }
+    }
+}
+
+/// Leaves out the input's rows, whose order can give the colours away.
+impl fmt::Debug for View<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut fields = f.debug_struct("View");
+        fields.field("rows", &self.len()).field("red", &self.red).field("blue", &self.blue);
+        fields.field("mask", &self.mask).finish_non_exhaustive()
     }
 }

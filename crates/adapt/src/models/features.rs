@@ -46,7 +46,7 @@ impl Encoder {
         let freedom = match features {
             Features::SplinesOf(freedom) => freedom,
             Features::Splines => {
-                (20 / view.covariates().max(1)).min(view.len().isqrt().isqrt()).min(6)
+                (20 / view.usable().len().max(1)).min(view.len().isqrt().isqrt()).min(6)
             }
             Features::Ranks | Features::Codes => 0,
         };
@@ -54,6 +54,9 @@ impl Encoder {
         for j in 0..view.covariates() {
             let bins = view.bins(j);
             let (places, table) = match (view.kind(j), features) {
+                _ if view.usable().binary_search(&j).is_err() => {
+                    (vec![0; bins.len()], Array2::zeros((1, 0)))
+                }
                 (Kind::Categorical, Features::Codes) => {
                     categorical.push(width);
                     let code = |(at, _)| if at < CODED_LEVELS { at as f64 } else { f64::NAN };

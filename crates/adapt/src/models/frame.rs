@@ -27,7 +27,7 @@ impl Cells {
     /// If the cells could be about as many as the rows, each row is its own.
     fn new(view: &View) -> Self {
         let (mut cells, mut members) = (vec![0; view.len()], vec![0]);
-        for bins in (0..view.covariates()).map(|j| view.bins(j)) {
+        for bins in view.usable().iter().map(|&j| view.bins(j)) {
             let combinations = members.len() * bins.len();
             if combinations > view.len().max(1 << 17) {
                 return Self { numbers: None, members: (0..view.len() as u32).collect() };
@@ -116,6 +116,7 @@ impl Frame {
             false => regression.rows.min((MOST_VALUES / width).max(4000)),
         };
         let mut sample = sample(view.len(), budget, view.seed());
+        sample.retain(|sampled| view.trains_on(sampled.row));
         let (mut rows, mut slots) = (Vec::new(), vec![usize::MAX; members.len()]);
         for sampled in &mut sample {
             let slot = &mut slots[cells.of(sampled.row)];
@@ -129,9 +130,9 @@ impl Frame {
         let probe: Vec<u32> =
             (0..probes as u64).map(|i| (mix(!view.seed(), i) % view.len() as u64) as u32).collect();
         // Holding out a cell means something only if it has close neighbours.
-        let is_fine = |j| view.kind(j) == Kind::Numeric && view.bins(j).len() >= 50;
+        let is_fine = |&j: &usize| view.kind(j) == Kind::Numeric && view.bins(j).len() >= 50;
         let has_neighbours =
-            (0..view.covariates()).any(is_fine) || members.len() > rows.len().max(500) / 10;
+            view.usable().iter().any(is_fine) || members.len() > rows.len().max(500) / 10;
         Self {
             folds: if has_neighbours { regression.folds } else { 1 },
             x: encoder.encode(view, &rows),

@@ -38,11 +38,22 @@ pub use published::Published;
 pub use regression::{Problem, Regression, Regressor};
 pub use two_groups::TwoGroups;
 
-use crate::MaskShape;
+use self::parameter::Parameter;
+use crate::dependence::NOISY_CONTRAST;
+use crate::{MaskShape, View};
 
 /// The share by which a fitted model is mixed with the one that ignores the covariates, so that no
 /// region is judged so empty that it gives up a tiny p-value.
 const SHRINKAGE: f64 = 0.03;
+
+/// Shrinks a table of the parameters' values, cell by cell, by what shared noise could have made of them.
+fn discount_noise(view: &View, parameters: &[Parameter], table: &mut [f32]) {
+    if !view.sight().assume_independent {
+        for (value, parameter) in table.iter_mut().zip(parameters.iter().cycle()) {
+            *value *= (parameter.pooled as f32 / *value).powf(NOISY_CONTRAST as f32);
+        }
+    }
+}
 
 /// Blue p-values that stand for all those that fold to `masked`, with weights that sum to zeta.
 ///

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use crate::cache::Cache;
 use crate::{Ranking, RuleError, Surface, View};
 
 /// The EM of a working model on one run.
@@ -11,7 +12,6 @@ pub(super) trait Em {
 }
 
 struct Fitted<E> {
-    run: Arc<()>,
     em: E,
     surface: Arc<dyn Surface>,
     /// The rows that were hidden at the last fit.
@@ -19,15 +19,15 @@ struct Fitted<E> {
 }
 
 /// Keeps a model in step with a run. It starts afresh on another run, or after a failure.
-pub(super) struct Schedule<E>(Option<Fitted<E>>);
+pub(super) struct Schedule<E>(Cache<Fitted<E>>);
 
 impl<E: Em> Schedule<E> {
     pub fn new() -> Self {
-        Self(None)
+        Self(Cache::default())
     }
 
     pub fn em(&self) -> Option<&E> {
-        self.0.as_ref().map(|fitted| &fitted.em)
+        self.0.latest().map(|fitted| &fitted.em)
     }
 
     /// Fits with `steps[0]` EM steps, or refits with `steps[1]` if `due` says so of the number of
@@ -40,7 +40,7 @@ impl<E: Em> Schedule<E> {
         start: impl FnOnce() -> Result<E, RuleError>,
     ) -> Result<Ranking, RuleError> {
         let hidden = view.hidden().len();
-        let fitted = match self.0.take().filter(|last| Arc::ptr_eq(&last.run, view.identity())) {
+        let fitted = match self.0.take(view) {
             Some(mut last) if hidden == 0 || due(last.hidden) => {
                 Fitted { surface: last.em.refit(view, steps[1])?, hidden, ..last }
             }
@@ -48,10 +48,10 @@ impl<E: Em> Schedule<E> {
             None => {
                 let mut em = start()?;
                 let surface = em.refit(view, steps[0])?;
-                Fitted { run: view.identity().clone(), em, surface, hidden }
+                Fitted { em, surface, hidden }
             }
         };
-        Ok(Ranking::Surface(self.0.insert(fitted).surface.clone()))
+        Ok(Ranking::Surface(self.0.put(view, fitted).surface.clone()))
     }
 
     /// Refits once a quarter of the hidden rows are gone, until too few are left to move the fit. In a

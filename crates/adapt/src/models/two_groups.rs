@@ -9,7 +9,7 @@ use super::alternative::{Alternative, Evidence, Posterior, Spread};
 use super::frame::{Cells, Frame, Sampled};
 use super::parameter::{Parameter, SHARE};
 use super::schedule::{self, Em, Schedule};
-use super::{Regression, SHRINKAGE};
+use super::{Regression, SHRINKAGE, discount_noise};
 use crate::learners::Loss;
 use crate::{Ranking, Rule, RuleError, Surface, View};
 
@@ -54,6 +54,10 @@ impl Rule for TwoGroups {
 
     fn name(&self) -> String {
         self.regression.name.clone()
+    }
+
+    fn holds_out(&self) -> bool {
+        true
     }
 
     fn choices(&self) -> Vec<String> {
@@ -146,6 +150,7 @@ impl Em for TwoGroupsEm {
             for (value, parameter) in table.iter_mut().zip(self.parameters.iter().cycle()) {
                 *value += SHRINKAGE as f32 * (parameter.pooled as f32 - *value);
             }
+            discount_noise(view, &self.parameters, &mut table);
         }
         Ok(Arc::new(TwoGroupsSurface { cells: self.frame.cells.clone(), table, law, blue }))
     }
@@ -190,11 +195,12 @@ impl Surface for TwoGroupsSurface {
         true
     }
 
+    fn threshold(&self, row: usize, cut: f64, limit: f32) -> f32 {
+        let ([pi1, mu], least) = (self.parameters(row), self.density(row, self.blue) / cut.exp());
+        limit.min(self.law.level(mu, (least - 1.0 + pi1) / pi1) as f32)
+    }
+
     fn lower_thresholds(&self, cut: f64, thresholds: &mut [f32]) {
-        let odds = cut.exp();
-        self.cells.lower(thresholds, |row| {
-            let ([pi1, mu], least) = (self.parameters(row), self.density(row, self.blue) / odds);
-            self.law.level(mu, (least - 1.0 + pi1) / pi1) as f32
-        });
+        self.cells.lower(thresholds, |row| self.threshold(row, cut, 1.0));
     }
 }

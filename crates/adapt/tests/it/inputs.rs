@@ -138,7 +138,8 @@ fn a_watcher_sees_progress_and_can_cancel() {
     }
 }
 
-/// The R package adaptMT finds 1,605 genes at 0.05 and 2,152 at 0.1. These bars are 97% of those.
+/// The R package adaptMT finds 1,605 genes at 0.05 and 2,152 at 0.1, and IHW 1,282 and 1,743. The
+/// textbook procedure must reach 97% of the first, and the default 109% of the second.
 #[test]
 fn bottomly_matches_the_reference_implementation() {
     let rows = include_str!("../../../../examples/data/bottomly.csv").lines().skip(1);
@@ -146,11 +147,10 @@ fn bottomly_matches_the_reference_implementation() {
     let (p, x): (Vec<f64>, Vec<f64>) =
         rows.map(|row| row.split_once(',').unwrap()).map(|(p, x)| (number(p), number(x))).unzip();
     let (p, x) = (PValues::new(p).unwrap(), Covariates::new().numeric("count", x));
-    let fits: Vec<_> = (0..20).map(|seed| Adapt::new().seed(seed).run(&p, &x).unwrap()).collect();
-    for (alpha, bar) in [(0.05, 1560), (0.1, 2090)] {
-        let mut counts: Vec<usize> = fits.iter().map(|fit| fit.count(alpha)).collect();
-        assert!(counts[0] >= bar, "{counts:?} at {alpha}");
-        counts.sort_unstable();
-        assert!(counts[9] >= bar, "{counts:?} at {alpha}");
+    for (assume, bars) in [(true, [1560, 2090]), (false, [1400, 1900])] {
+        let fit = Adapt::new().assume_independent(assume).run(&p, &x).unwrap();
+        let counts = [0.05, 0.1].map(|alpha| fit.count(alpha));
+        assert!(counts[0] >= bars[0] && counts[1] >= bars[1], "{counts:?}");
+        assert_eq!(fit.dependence(), []);
     }
 }

@@ -20,6 +20,10 @@ struct Trace {
     mask: MaskShape,
     /// The name of each row revealed, in order.
     order: Vec<f64>,
+    /// How many of those went before the last round.
+    earlier: usize,
+    /// The covariates that were not found correlated.
+    usable: Vec<usize>,
     /// The input row and masked value of those hidden before the last round.
     hidden: Vec<(usize, f64)>,
 }
@@ -33,9 +37,32 @@ fn trace(settings: Adapt, sample: &Sample, rounds: usize, rule: &mut dyn Rule) -
         |row: &u32| names(sample).iter().position(|&name| name == shown[*row as usize]).unwrap();
     let hidden =
         session.view().hidden().iter().map(input_row).zip(session.view().masked()).collect();
+    let earlier = session.view().revealed().len();
     session.step(rule);
     let order = session.view().revealed().iter().rev().map(|&row| shown[row as usize]).collect();
-    Trace { mask: *session.view().mask(), order, hidden }
+    Trace {
+        mask: *session.view().mask(),
+        order,
+        earlier,
+        usable: session.view().usable().to_vec(),
+        hidden,
+    }
+}
+
+/// The sample with the colours of its hidden rows shuffled, sorted by p.
+fn recoloured(original: &Sample, trace: &Trace, seed: u64) -> Sample {
+    let mut rng = Xoshiro256PlusPlus::seed_from_u64(seed);
+    let mut is_red: Vec<bool> =
+        trace.hidden.iter().map(|&(row, _)| original.p[row] <= trace.mask.red_limit()).collect();
+    // A double cannot hold a blue p-value that folds to less than this in full.
+    let movable = trace.hidden.partition_point(|&(_, masked)| masked < 1e-7);
+    is_red[movable..].shuffle(&mut rng);
+    let mut shuffled = original.clone();
+    for (&(row, masked), red) in trace.hidden.iter().zip(is_red).skip(movable) {
+        shuffled.p[row] =
+            if red { masked } else { trace.mask.blue_points(masked).choose(&mut rng).unwrap().0 };
+    }
+    reordered(&shuffled, &by_p(&shuffled))
 }
 
 /// Whether shuffling the colours of the rows hidden before the given round changes the order up to
@@ -50,21 +77,13 @@ pub fn leaks(
 ) -> bool {
     let original = reordered(sample, &by_p(sample));
     let before = trace(settings, &original, round, rule(&original).as_mut());
-
-    let mut rng = Xoshiro256PlusPlus::seed_from_u64(round as u64);
-    let mut is_red: Vec<bool> =
-        before.hidden.iter().map(|&(row, _)| original.p[row] <= before.mask.red_limit()).collect();
-    // A double cannot hold a blue p-value that folds to less than this in full.
-    let movable = before.hidden.partition_point(|&(_, masked)| masked < 1e-7);
-    is_red[movable..].shuffle(&mut rng);
-    let mut shuffled = original.clone();
-    for (&(row, masked), red) in before.hidden.iter().zip(is_red).skip(movable) {
-        shuffled.p[row] =
-            if red { masked } else { before.mask.blue_points(masked).choose(&mut rng).unwrap().0 };
-    }
-    let shuffled = reordered(&shuffled, &by_p(&shuffled));
+    let shuffled = recoloured(&original, &before, round as u64);
     let after = trace(settings, &shuffled, round, rule(&shuffled).as_mut());
-    (before.mask, before.order) != (after.mask, after.order)
+    // Where a batch ends may depend on the counts along the way, which the view shows.
+    let shared = before.order.len().min(after.order.len());
+    assert!(shared > before.earlier, "round {round} revealed nothing");
+    (before.mask, before.usable, &before.order[..shared])
+        != (after.mask, after.usable, &after.order[..shared])
 }
 
 #[test]
@@ -79,6 +98,60 @@ fn the_default_rule_does_not_see_colours() {
             }
         }
     }
+}
+
+/// The verdict on each covariate, the weights that stand in for it and so the order must all survive.
+#[test]
+fn the_detector_and_the_weights_do_not_see_colours() {
+    for design in
+        ["block-correlated:n=2000:covariate=position", "autocorrelated:n=2000:covariate=position"]
+    {
+        let sample = draw(design, 1);
+        for round in [1, 2, 3, 5] {
+            let leaked = leaks(Adapt::new(), &sample, round, |_| Box::new(AutoRule::new()));
+            assert!(!leaked, "{design}, round {round}");
+        }
+        assert_eq!(
+            trace(Adapt::new(), &sample, 5, &mut AutoRule::new()).usable,
+            [0; 0],
+            "{design}"
+        );
+    }
+}
+
+/// Whether shuffling the colours of the rows hidden after some rounds changes `statistic` then.
+fn statistic_leaks(
+    sample: &Sample,
+    rounds: usize,
+    statistic: impl Fn(&Sample, &View) -> f64,
+) -> bool {
+    let original = reordered(sample, &by_p(sample));
+    let value = |sample: &Sample| {
+        let (p, x) = (sample.p_values(), covariates(sample));
+        let (mut session, mut rule) = (Adapt::new().start(&p, &x).unwrap(), AutoRule::new());
+        (0..rounds).for_each(|_| assert!(session.step(&mut rule)));
+        statistic(sample, session.view())
+    };
+    let hidden_then = trace(Adapt::new(), &original, rounds + 1, &mut AutoRule::new());
+    value(&original) != value(&recoloured(&original, &hidden_then, 0))
+}
+
+#[test]
+fn the_second_count_does_not_see_colours() {
+    let sample = draw("dense:n=1500", 1);
+    let raised = |_: &Sample, view: &View| {
+        assert!(
+            view.guarded_fdp() > 1.05 * view.fdp(),
+            "the second count must be the one in force"
+        );
+        view.guarded_fdp()
+    };
+    for rounds in [0, 1, 2, 4] {
+        assert!(!statistic_leaks(&sample, rounds, raised), "after {rounds} rounds");
+    }
+    // The same count from the raw p-values is caught.
+    let raw = |sample: &Sample, _: &View| sample.p.iter().filter(|&&p| p <= 0.001).count() as f64;
+    assert!(statistic_leaks(&sample, 2, raw));
 }
 
 #[test]

@@ -15,6 +15,7 @@ fn revealing_by_masked_value_is_the_barber_candes_procedure() {
     };
     let cuts: Vec<f64> = p.iter().map(|p| p.min(1.0 - p)).filter(|&t| t <= 0.45).collect();
     let fit = Adapt::new()
+        .assume_independent(true)
         .mask(Mask::Classic)
         .run_with(&PValues::new(&p[..]).unwrap(), &Covariates::new(), &mut |view: &View| {
             view.masked()
@@ -30,7 +31,8 @@ fn revealing_by_masked_value_is_the_barber_candes_procedure() {
 fn rows_and_thresholds_reveal_what_they_name() {
     let p = PValues::new(vec![0.01, 0.02, 0.2, 0.3, 0.5, 0.75, 0.96]).unwrap();
     let x = Covariates::new();
-    let mut session = Adapt::new().mask(Mask::Classic).start(&p, &x).unwrap();
+    let mut session =
+        Adapt::new().assume_independent(true).mask(Mask::Classic).start(&p, &x).unwrap();
     // The view's rows are 0.01, 0.02, 0.96, 0.2, 0.75 and 0.3, by masked value, then 0.5.
     let counts = |view: &View| (view.red(), view.blue(), view.fdp());
     assert_eq!(counts(session.view()), (4, 2, 0.75));

@@ -10,7 +10,7 @@ use self::surface::MixtureSurface;
 use super::frame::Frame;
 use super::parameter::{Parameter, SHARE};
 use super::schedule::{self, Em, Schedule};
-use super::{Null, Regression};
+use super::{Null, Regression, discount_noise};
 use crate::learners::Loss;
 use crate::{Ranking, Rule, RuleError, Surface, View};
 
@@ -63,6 +63,10 @@ impl Rule for GaussianMixture {
 
     fn name(&self) -> String {
         "gmm".into()
+    }
+
+    fn holds_out(&self) -> bool {
+        true
     }
 
     fn choices(&self) -> Vec<String> {
@@ -164,9 +168,11 @@ impl Em for MixtureEm {
                     .fit(&self.frame, posteriors.iter().map(|posterior| pass(posterior, k)))?;
             }
         }
+        let mut passes = self.frame.tabulate(view, &self.passes)?;
+        discount_noise(view, &self.passes, &mut passes);
         Ok(Arc::new(MixtureSurface {
             cells: self.frame.cells.clone(),
-            passes: self.frame.tabulate(view, &self.passes)?,
+            passes,
             mixture: self.mixture.clone(),
             tests: self.tests.clone(),
             signs: (0..view.len()).map(|row| view.sign(row)).collect(),

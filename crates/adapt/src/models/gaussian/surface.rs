@@ -2,11 +2,10 @@ use std::f64::consts::TAU;
 
 use rayon::prelude::*;
 
-use super::mixture::{Component, Mixture, Tests};
+use super::mixture::{self, Component, Mixture, Tests};
 use super::weights;
 use crate::models::frame::Cells;
 use crate::models::{Null, SHRINKAGE, blue_points};
-use crate::rule::crossing;
 use crate::{MaskShape, Surface};
 
 /// The weight of a very wide component, which keeps a z-value far from all the others promising.
@@ -33,9 +32,9 @@ impl MixtureSurface {
             weights(self.passes[self.cells.of(row) * count..][..count].iter().map(|&p| p.into()));
         let outliers =
             Component { mean: 0.0, variance: (10.0 * se + self.tests.null.edge()).powi(2) };
+        let shrunk: mixture::Weights =
+            std::array::from_fn(|k| own[k] + SHRINKAGE * (pooled[k] - own[k]));
         let density = |z: f64| {
-            let shrunk =
-                own.iter().zip(pooled).map(|(own, pooled)| own + SHRINKAGE * (pooled - own));
             let parts = components.iter().zip(shrunk).chain([(&outliers, OUTLIERS)]);
             parts.map(|(component, weight)| weight * component.density(se)(z)).sum::<f64>()
         };
@@ -69,7 +68,7 @@ impl Surface for MixtureSurface {
     }
 
     fn lower_thresholds(&self, cut: f64, thresholds: &mut [f32]) {
-        let limit = |row, from| crossing(from, |masked| self.score(row, masked) <= cut);
+        let limit = |row, from| self.threshold(row, cut, from);
         if self.signs.is_none() && self.tests.standard_errors.is_none() {
             return self.cells.lower(thresholds, |row| limit(row, self.mask.red_limit() as f32));
         }

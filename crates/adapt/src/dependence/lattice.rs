@@ -1,0 +1,72 @@
+//! Cells over one to three covariates, in which neighbours can be found by counting.
+
+use crate::{Bins, Kind};
+
+/// The cell of a bin that has no place on its axis: the missing values of a numeric covariate.
+const NOWHERE: u32 = u32::MAX;
+
+/// A covariate cut into cells: its levels, or ranges of about equal size in order.
+pub(super) struct Axis<'a> {
+    codes: &'a [u16],
+    cell_of_bin: Vec<u32>,
+    pub size: usize,
+}
+
+impl<'a> Axis<'a> {
+    /// At most `most` cells if the covariate is numeric. None is empty, so on a grid of few values
+    /// the cells are those values.
+    pub fn new(bins: &'a Bins, most: usize) -> Self {
+        let codes = bins.codes();
+        if bins.kind == Kind::Categorical {
+            return Self { codes, cell_of_bin: (0..bins.len() as u32).collect(), size: bins.len() };
+        }
+        let ordered = bins.missing().map_or(bins.len(), usize::from);
+        let strata = if ordered <= most { (0..ordered).collect() } else { bins.strata(most) };
+        let mut cell_of_bin = Vec::with_capacity(bins.len());
+        let mut size = 0;
+        for stratum in strata[..ordered].chunk_by(|a, b| a == b) {
+            cell_of_bin.extend(stratum.iter().map(|_| size as u32));
+            size += 1;
+        }
+        cell_of_bin.resize(bins.len(), NOWHERE);
+        Self { codes, cell_of_bin, size }
+    }
+}
+
+pub(super) struct Lattice<'a> {
+    pub axes: Vec<Axis<'a>>,
+}
+
+impl Lattice<'_> {
+    pub fn len(&self) -> usize {
+        self.axes.iter().map(|axis| axis.size).product()
+    }
+
+    /// The row's cell, counted with the last axis fastest.
+    #[inline]
+    pub fn cell(&self, row: usize) -> Option<usize> {
+        self.axes.iter().try_fold(0, |outer, axis| {
+            let cell = axis.cell_of_bin[usize::from(axis.codes[row])];
+            (cell != NOWHERE).then(|| outer * axis.size + cell as usize)
+        })
+    }
+
+    /// Adds up `terms` of the given rows in each cell. Integers add up alike in any order of the rows.
+    pub fn sum<const N: usize>(
+        &self,
+        rows: impl Iterator<Item = (usize, [i64; N])>,
+    ) -> Vec<[i64; N]> {
+        let mut sums = vec![[0; N]; self.len()];
+        for (row, terms) in rows {
+            if let Some(cell) = self.cell(row) {
+                sums[cell].iter_mut().zip(terms).for_each(|(sum, term)| *sum += term);
+            }
+        }
+        sums
+    }
+
+    /// The product of the sizes of the axes after this one.
+    pub fn stride(&self, axis: usize) -> usize {
+        self.axes[axis + 1..].iter().map(|axis| axis.size).product()
+    }
+}

@@ -1,0 +1,219 @@
+//! What the default does about correlated nulls. All of it rests on the view, and none of it lowers
+//! the estimate of FDP, so the guarantee for independent nulls stands.
+//!
+//! | Threat | Remedy | Where |
+//! |---|---|---|
+//! | Noise that all rows share makes large p-values scarce | a second count of false discoveries | `count` |
+//! | Neighbours along a covariate share their noise | the learner loses that covariate, and weights from further away stand in | `detect`, `weights` |
+//! | The user names blocks of correlated rows | each fold of blocks is ranked by a model of the others | `blocks` |
+
+mod blocks;
+mod correlogram;
+mod count;
+mod detect;
+mod finding;
+mod lattice;
+mod probes;
+mod surface;
+mod training;
+mod vouching;
+mod weights;
+
+use std::sync::Arc;
+
+pub(crate) use self::blocks::Blocks;
+pub(crate) use self::count::MOST_THINNING;
+use self::count::{Plan, SecondCount};
+use self::detect::Correlations;
+pub use self::finding::Dependence;
+pub(crate) use self::finding::raised_estimate;
+use self::surface::{ByFold, Weighted};
+pub(crate) use self::training::Training;
+pub(crate) use self::vouching::STRONG;
+use self::weights::Weights;
+use crate::fit::Round;
+use crate::guarantee::{Batch, Guard, Vault};
+use crate::{Ranking, Rule, RuleError, Surface, View};
+
+/// The share of a contrast in a model's log parameters that is put down to shared noise. A threshold
+/// that followed all of it would lean toward wherever the nulls happen to be widest, as on limma-voom
+/// analyses of real yeast. Twice as much would cost the region designs a twentieth of their power.
+pub(crate) const NOISY_CONTRAST: f64 = 0.125;
+/// The run looks for correlated rows again once the hidden ones are fewer by this factor, since
+/// masking blurs a weak correlation.
+const LOOK_AGAIN: usize = 3;
+/// A look with under one row in this many hidden has seen all there is.
+const CLEAR_VIEW: usize = 5;
+/// From this stretch on, nearly every hidden row is blue, and the first look is a clear one.
+const CLEAR_STRETCH: f64 = 10.0;
+/// Revealing cannot be undone. So until there has been a clear look, no threshold falls below this
+/// share of the red interval, lest a model that follows correlated noise decide the answer.
+const FLOOR: f64 = 0.125;
+/// That floor is lifted at the latest when the estimate reaches this, before any usual level.
+const FLOOR_UNTIL: f64 = 0.2;
+
+/// One run's allowance for dependence.
+pub(crate) struct Allowance {
+    blocks: Option<Blocks>,
+    assume_independent: bool,
+    /// `None` under the assumption of independence.
+    count: Option<SecondCount>,
+    correlations: Correlations,
+    /// The rows that were hidden at the last look.
+    looked_at: Option<usize>,
+    /// The masked value up to which rows stay hidden for now, or 0.
+    floor: f32,
+    /// Whether the floor has kept back most of a batch.
+    is_stalled: bool,
+    /// For each fold, the weights that stand in for the covariates withheld. Empty if none is.
+    weights: Vec<Option<Arc<Weights>>>,
+    /// The latest surface with weights.
+    weighted: Option<Arc<Weighted>>,
+}
+
+impl Allowance {
+    pub fn new(blocks: Option<Blocks>, assume_independent: bool) -> Self {
+        Self {
+            blocks,
+            assume_independent,
+            count: None,
+            correlations: Correlations::default(),
+            looked_at: None,
+            floor: 0.0,
+            is_stalled: false,
+            weights: Vec::new(),
+            weighted: None,
+        }
+    }
+
+    /// Sees the first view, and gives the guard on its estimate.
+    pub fn start(&mut self, view: &View) -> Guard {
+        self.count = (!self.assume_independent).then(|| SecondCount::new(view));
+        self.count.as_ref().map_or(Guard::NONE, SecondCount::first)
+    }
+
+    pub fn assumes_independence(&self) -> bool {
+        self.assume_independent
+    }
+
+    /// Whether some rows are known to be correlated.
+    pub fn needs_holding_out(&self) -> bool {
+        self.blocks.is_some() || !self.correlations.is_empty()
+    }
+
+    /// Looks for correlated rows if that is due, and withholds the covariates along which they lie.
+    pub fn look(&mut self, vault: &mut Vault) {
+        let view = vault.view();
+        let hidden = view.hidden().len();
+        let is_first = self.looked_at.is_none();
+        let floor_ends = self.floor > 0.0 && (self.is_stalled || view.guarded_fdp() <= FLOOR_UNTIL);
+        let is_clearer =
+            |then: usize| LOOK_AGAIN * hidden <= then && CLEAR_VIEW * then > view.len();
+        let is_due = floor_ends || self.looked_at.is_none_or(is_clearer);
+        let Some(count) = self.count.as_mut().filter(|_| is_due) else { return };
+        self.looked_at = Some(hidden);
+        let is_blurred = view.covariates() > 0 && view.mask().zeta() < CLEAR_STRETCH;
+        if is_first && is_blurred && view.guarded_fdp() > FLOOR_UNTIL {
+            self.floor = (FLOOR * view.mask().red_limit()) as f32;
+        } else if floor_ends {
+            self.floor = 0.0;
+        }
+        if !self.correlations.extend(view) {
+            return;
+        }
+        count.lift_cap();
+        let usable = (0..view.covariates()).filter(|&j| !self.correlations.holds(j));
+        let usable: Vec<usize> = usable.collect();
+        if usable != view.usable() {
+            *vault.training() = Training::new(view, usable);
+        }
+        let fit = |vault: &mut Vault| Weights::new(vault.view(), &self.correlations).map(Arc::new);
+        (self.weights, self.weighted) = (each_fold(vault, fit), None);
+    }
+
+    /// Updates the rule, with every row kept out of what ranks the rows that it is correlated with.
+    pub fn update(&mut self, vault: &mut Vault, rule: &mut dyn Rule) -> Result<Ranking, RuleError> {
+        if !(self.needs_holding_out() && rule.holds_out()) {
+            return rule.update(vault.view());
+        }
+        let mut weights = self.weights.iter();
+        let fit = |vault: &mut Vault| -> Result<Arc<dyn Surface>, RuleError> {
+            let weights = weights.next().cloned().flatten();
+            let Ranking::Surface(inner) = rule.update(vault.view())? else {
+                return Err("it holds rows out, but gave no surface".into());
+            };
+            let Some(weights) = weights else { return Ok(inner) };
+            Ok(self.weighted.insert(Arc::new(Weighted { inner, weights })).clone())
+        };
+        let mut surfaces: Vec<_> = each_fold(vault, fit).into_iter().collect::<Result<_, _>>()?;
+        Ok(Ranking::Surface(match vault.view().folds() {
+            Some(folds) => Arc::new(ByFold { folds: folds.clone(), surfaces }),
+            None => surfaces.swap_remove(0),
+        }))
+    }
+
+    /// Takes the rows up to the floor out of a model's batch. Returns that floor, and the estimate
+    /// at which the batch must end.
+    pub fn spare(&mut self, view: &View, batch: &mut Batch) -> (f32, f64) {
+        if self.floor == 0.0 {
+            return (0.0, 0.0);
+        }
+        let (mut going, mut spared) = (0, 0);
+        for (step, &row) in batch.steps.iter_mut().zip(view.hidden()) {
+            let goes = (*step as usize) < batch.scores.len();
+            let is_low = -view.shown()[row as usize] <= self.floor;
+            going += usize::from(goes);
+            spared += usize::from(goes & is_low);
+            *step = if is_low { Batch::STAYS } else { *step };
+        }
+        self.is_stalled = 2 * spared >= going;
+        (self.floor, FLOOR_UNTIL)
+    }
+
+    /// The guard for a batch that is about to be revealed.
+    pub fn guard(&self, round: &Round, batch: &Batch) -> Plan {
+        self.count.as_ref().map_or_else(Plan::none, |count| count.plan(round, batch))
+    }
+
+    /// Notes that so many steps of that batch were taken.
+    pub fn advance(&mut self, round: &Round, plan: Plan, steps: usize) {
+        if let Some(count) = &mut self.count {
+            count.advance(round, plan, steps);
+        }
+    }
+
+    /// Each covariate's share of what was learned, from the rule's own measure of that.
+    pub fn importance(&self, view: &View, by_rule: Vec<f64>) -> Vec<f64> {
+        let (by_weights, share) = match &self.weighted {
+            Some(latest) => (latest.weights.importance.clone(), latest.share_of_weights(view)),
+            None => (Vec::new(), 0.0),
+        };
+        let mut shares = vec![0.0; by_rule.len()];
+        for (parts, share) in [(by_rule, 1.0 - share), (by_weights, share)] {
+            let total = parts.iter().sum::<f64>().max(f64::MIN_POSITIVE);
+            shares.iter_mut().zip(parts).for_each(|(sum, part)| *sum += share * part / total);
+        }
+        shares
+    }
+
+    /// What the user is told.
+    pub fn findings(&self, view: &View) -> Vec<Dependence> {
+        let blocks = self.blocks.as_ref().map(Blocks::finding);
+        self.correlations.findings(view).into_iter().chain(blocks).collect()
+    }
+}
+
+/// The result of `fit` with each fold held out in turn, or its one result if there are no folds.
+fn each_fold<T>(vault: &mut Vault, mut fit: impl FnMut(&mut Vault) -> T) -> Vec<T> {
+    let folds = vault.training().folds();
+    if folds == 0 {
+        return vec![fit(vault)];
+    }
+    let without = |fold: u8| {
+        vault.training().fold = Some(fold);
+        let fitted = fit(vault);
+        vault.training().fold = None;
+        fitted
+    };
+    (0..folds).map(without).collect()
+}

@@ -1,0 +1,52 @@
+//! Spends a sliver of the level on BH, so that no mask or model can lose an overwhelming p-value.
+//!
+//! The FDP of a union is at most the sum of the two FDPs. So AdaPT at `(1 - e) alpha` and BH at
+//! `e alpha` together hold FDR at `alpha`, for any fixed `e`. This runs once nothing is hidden.
+
+use mt_core::{Correction, PValues};
+
+use crate::parallel::keep;
+
+/// `e`. It costs AdaPT about half a percent of its discoveries.
+pub(crate) const BH_SHARE: f64 = 0.02;
+
+/// The rows that BH rejects at `e` times some level below 1.
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Overwhelming(Vec<Row>);
+
+#[derive(Debug, Clone, Copy)]
+struct Row {
+    /// In the input.
+    row: usize,
+    p: f64,
+    q: f64,
+}
+
+impl Overwhelming {
+    /// From the p-values, NaN if missing, and `e`.
+    pub fn new(p: &[f64], share: f64) -> Self {
+        let tested = p.iter().filter(|p| !p.is_nan()).count();
+        // BH at level e rejects no p-value above e R / n, where R counts those up to any looser limit.
+        let tighten = |limit: f64, count: usize| limit.min(share * count as f64 / tested as f64);
+        let mut rows = keep(p.len(), |row| (p[row] < share, row as u32));
+        let limit = tighten(share, rows.len());
+        rows.retain(|&row| p[row as usize] <= limit);
+
+        let small: Vec<f64> = rows.iter().map(|&row| p[row as usize]).collect();
+        let small = PValues::new(small).expect("they were valid p-values");
+        let bh = Correction::Bh.out_of(tested as u64).adjust(&small).expect("they are a part");
+        let row =
+            |(row, bh): (u32, f64)| Row { row: row as usize, p: p[row as usize], q: bh / share };
+        Self(rows.into_iter().zip(bh.into_vec()).map(row).filter(|row| row.q < 1.0).collect())
+    }
+
+    /// Each input row with the least level at which BH's share rejects it.
+    pub fn q_values(&self) -> impl Iterator<Item = (usize, f64)> {
+        self.0.iter().map(|row| (row.row, row.q))
+    }
+
+    /// The largest p-value that BH's share of `alpha` rejects, or 0.
+    pub fn threshold(&self, alpha: f64) -> f64 {
+        self.0.iter().filter(|row| row.q <= alpha).fold(0.0, |largest, row| row.p.max(largest))
+    }
+}
