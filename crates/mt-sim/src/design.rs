@@ -14,6 +14,8 @@ pub enum Regime {
     Guaranteed,
     /// The nulls are independent and valid, but have atoms.
     Discrete,
+    /// The nulls are independent and valid, but their density falls somewhere.
+    FallingDensity,
     /// The nulls are correlated.
     Dependent,
 }

@@ -11,6 +11,12 @@ pub fn methods() -> Vec<Method> {
     let with_mask = |mask| learners().map(move |learner| method(mask, learner));
     let mut methods: Vec<Method> = Mask::ALL.into_iter().flat_map(with_mask).collect();
     methods.extend([
+        Method::q_values(
+            "adapt-independent",
+            "The default AdaPT, told to assume that the nulls are independent.",
+            |sample, seed| from_p_values(Adapt::new().seed(seed), sample),
+        )
+        .guaranteed(),
         Method::q_values("adapt-2018", "AdaPT as Lei and Fithian published it.", |sample, seed| {
             from_p_values(Adapt::published().seed(seed), sample)
         }),

@@ -11,7 +11,7 @@ const REPS: usize = 1000;
 const HARD_REPS: usize = 2000;
 const SLOW_REPS: usize = 200;
 
-const DEFAULTS: &[&str] = &["bh", "storey", "bky", "adapt", "oracle"];
+const DEFAULTS: &[&str] = &["bh", "storey", "bky", "adapt", "adapt-independent", "oracle"];
 
 const PUBLISHED: &[&str] = &[
     "region-centre",
@@ -212,7 +212,7 @@ impl Plan {
             match arm.design.scenario().regime {
                 Regime::Guaranteed => self.continuous.push(arm),
                 Regime::Discrete => self.discrete.push(arm),
-                Regime::Dependent => self.dependent.push(arm),
+                Regime::FallingDensity | Regime::Dependent => self.dependent.push(arm),
             }
         }
     }

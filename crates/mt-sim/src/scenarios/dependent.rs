@@ -12,7 +12,7 @@ const COVARIATE_OR_POSITION: Parameter = Parameter::choice(
     "an independent covariate that tells the non-null share or does not, or the position itself",
 );
 
-const fn rho(default: f64, about: &'static str) -> Parameter {
+pub const fn rho(default: f64, about: &'static str) -> Parameter {
     Parameter::real("rho", default, [0.0, 1.0], about)
 }
 
@@ -31,7 +31,7 @@ pub const SCENARIOS: &[Scenario] = &[
             Parameter::count("block", 200, [1, 100_000_000], "tests in each block"),
             rho(0.8, "correlation of the non-nulls in a block"),
         ],
-        prepare: |design| correlated(design, blocks(design), false),
+        prepare: |design| correlated(design, declared_blocks(design), false),
     },
     Scenario {
         name: "block-correlated",
@@ -47,7 +47,7 @@ pub const SCENARIOS: &[Scenario] = &[
             BLOCK,
             rho(0.5, "correlation within a block"),
         ],
-        prepare: |design| correlated(design, blocks(design), true),
+        prepare: |design| correlated(design, declared_blocks(design), true),
     },
     Scenario {
         name: "autocorrelated",
@@ -66,8 +66,17 @@ pub const SCENARIOS: &[Scenario] = &[
     },
 ];
 
-fn blocks(design: &Design) -> impl Fn(&mut Random) -> Vec<f64> + use<> {
-    let (n, size, rho) = (design.n(), design.count("block"), design.real("rho"));
+/// The null hypothesis that the parameter `sides` chooses.
+pub fn hypothesis(design: &Design) -> Null {
+    if design.choice("sides") == "one" { Null::OneSided } else { Null::Point }
+}
+
+fn declared_blocks(design: &Design) -> impl Fn(&mut Random) -> Vec<f64> + use<> {
+    blocks(design.n(), design.count("block"), design.real("rho"))
+}
+
+/// Draws `n` standard normals, with the correlation `rho` within each run of `size`.
+pub fn blocks(n: usize, size: usize, rho: f64) -> impl Fn(&mut Random) -> Vec<f64> {
     move |random| {
         let shared: Vec<f64> = (0..n.div_ceil(size)).map(|_| gaussian(random)).collect();
         (0..n)
@@ -95,8 +104,7 @@ fn correlated(
     nulls_too: bool,
 ) -> Generator {
     let (prior, effect) = (Prior::new(design), design.real("effect"));
-    let hypothesis = if design.choice("sides") == "one" { Null::OneSided } else { Null::Point };
-    let test = ZTest::shift(hypothesis, effect);
+    let test = ZTest::shift(hypothesis(design), effect);
     let by_position = design.choice("covariate") == "position";
     Generator::new(move |random| {
         let noise = noise(random);

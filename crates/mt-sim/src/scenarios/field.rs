@@ -1,14 +1,14 @@
 //! A smoothed noise image, as in brain imaging.
 
-use super::dependent::SIDES;
+use super::dependent::{SIDES, hypothesis};
 use super::prior::{effect, share};
 use super::several::numbered;
 use crate::numeric::{gaussian, uniforms};
-use crate::{Design, Generator, Null, Parameter, Random, Regime, Sample, Scenario};
+use crate::{Design, Generator, Parameter, Random, Regime, Sample, Scenario};
 
 pub const SCENARIOS: &[Scenario] = &[Scenario {
     name: "smooth-field",
-    about: "Gaussian-smoothed noise on a grid with two balls of signal, like a brain image.",
+    about: "Gaussian-smoothed noise on a grid with balls of signal, like a brain image.",
     regime: Regime::Dependent,
     parameters: &[
         Parameter::n(2500),
@@ -22,21 +22,23 @@ pub const SCENARIOS: &[Scenario] = &[Scenario {
         SIDES,
         Parameter::count("axes", 2, [1, 3], "dimensions of the grid"),
         Parameter::real("width", 1.5, [0.1, 20.0], "standard deviation of the kernel, in cells"),
+        Parameter::choice("balls", &["two", "one"], "two balls of signal, or one in the middle"),
     ],
     prepare: field,
 }];
 
-/// The first `n` cells of the smallest cube that has as many. The non-nulls are those nearest to two
-/// points on its diagonal, so position decides the truth and there is no local fdr.
+/// The first `n` cells of the smallest cube that has as many. The non-nulls are those nearest to one
+/// or two points on its diagonal, so position decides the truth and there is no local fdr.
 fn field(design: &Design) -> Generator {
     let (n, axes, effect) = (design.n(), design.count("axes") as u32, design.real("effect"));
     let side = (1..).find(|side: &usize| side.pow(axes) >= n).expect("some cube is large enough");
     let axis = |a: u32| (0..n).map(|i| (i / side.pow(a) % side) as f64).collect();
     let coordinates: Vec<Vec<f64>> = (0..axes).map(axis).collect();
 
+    let centres: &[f64] = if design.choice("balls") == "one" { &[0.5] } else { &[0.3, 0.72] };
     let distance = |row: usize| {
         let to = |centre: f64| coordinates.iter().map(|x| (x[row] - centre).powi(2)).sum::<f64>();
-        to(0.3 * side as f64).min(to(0.72 * side as f64))
+        centres.iter().map(|centre| to(centre * side as f64)).fold(f64::INFINITY, f64::min)
     };
     let mut nearest: Vec<usize> = (0..n).collect();
     nearest.sort_by_cached_key(|&row| distance(row).to_bits());
@@ -44,7 +46,7 @@ fn field(design: &Design) -> Generator {
     let signals = (design.real("share") * n as f64).round() as usize;
     nearest[..signals].iter().for_each(|&row| non_null[row] = true);
 
-    let null = if design.choice("sides") == "one" { Null::OneSided } else { Null::Point };
+    let null = hypothesis(design);
     let (kernel, useless) = (kernel(design.real("width")), design.choice("covariate") == "useless");
     Generator::new(move |random| {
         let noise = smoothed_noise(side, axes, &kernel, random);

@@ -1,10 +1,13 @@
 //! The catalogue. Each module lists its scenarios in `SCENARIOS`.
 
 mod bonus;
+mod clusters;
 mod continuous;
 mod dependent;
 mod discrete;
 mod exact_tests;
+mod factors;
+mod falling;
 mod field;
 mod korthauer;
 mod prior;
@@ -20,8 +23,11 @@ const GROUPS: &[&[Scenario]] = &[
     continuous::SCENARIOS,
     several::SCENARIOS,
     discrete::SCENARIOS,
+    falling::SCENARIOS,
     dependent::SCENARIOS,
     field::SCENARIOS,
+    factors::SCENARIOS,
+    clusters::SCENARIOS,
     star::SCENARIOS,
     bonus::SCENARIOS,
 ];

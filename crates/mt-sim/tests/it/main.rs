@@ -1,5 +1,7 @@
 //! Every scenario is checked against what its own description implies.
 
+mod beyond_the_guarantee;
+
 use mt_sim::{Design, Regime, Sample, Values, design, scenarios};
 
 /// Every scenario at its defaults, and the settings that take another branch.
@@ -15,6 +17,9 @@ fn designs() -> Vec<Design> {
         "interaction:main=1",
         "interval-boundary:share=0.2",
         "block-correlated:covariate=position:sides=one",
+        "shared-factors:sides=one:strength=0.5",
+        "shared-factors:strength=0",
+        "clusters:sides=two",
     ];
     scenarios().map(Design::new).chain(variants.map(|text| design(text).unwrap())).collect()
 }
@@ -110,6 +115,14 @@ fn a_smooth_field_has_unit_variance_and_a_gaussian_correlation_along_each_axis()
         }
     }
     assert_eq!(draw("smooth-field:share=0.25", 0).pi0(), 0.75);
+}
+
+#[test]
+fn one_ball_of_signal_lies_in_the_middle_of_the_field() {
+    // Five cells of a grid of 10 by 10: (5, 5) and its four neighbours.
+    let non_null = draw("smooth-field:n=100:share=0.05:balls=one", 0).non_null;
+    let rows: Vec<usize> = (0..100).filter(|&row| non_null[row]).collect();
+    assert_eq!(rows, [45, 54, 55, 56, 65]);
 }
 
 #[test]
