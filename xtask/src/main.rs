@@ -5,6 +5,7 @@ mod compare;
 mod files;
 mod list;
 mod methods;
+mod real_noise;
 mod simulate;
 mod study;
 mod table;

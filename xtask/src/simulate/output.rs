@@ -81,7 +81,7 @@ fn with_errors<const N: usize>(means: [Mean; N]) -> impl Iterator<Item = String>
 fn varied(study: &Study) -> Vec<&'static str> {
     let mut names = Vec::new();
     for design in study.arms.iter().map(|arm| &arm.design) {
-        for parameter in design.scenario().parameters {
+        for parameter in design.parameters() {
             let moved = design.value(parameter.name) != Some(parameter.default_value());
             if moved && !names.contains(&parameter.name) {
                 names.push(parameter.name);
@@ -96,7 +96,7 @@ fn summary(out: &mut Csv, study: &Study, cells: &[Cell]) -> Result<()> {
         "scenario,method,alpha,fdr,fdr_se,power,power_se,discoveries,discoveries_se,reps,refused";
     let varied = varied(study);
     out.write_record(header.split(',').chain(varied.iter().copied()))?;
-    for cell in cells.iter().filter(|cell| cell.applies()) {
+    for cell in cells {
         for (level, alpha) in study.levels.iter().enumerate() {
             let (mut row, summary) = (labels(cell), cell.summary(level));
             row.push(alpha.to_string());

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use toml::Value;
 
 use crate::methods::{self, Method};
-use crate::study::{Arm, Study};
+use crate::study::{self, Arm, Study};
 
 const MAX_REPS: usize = 1_000_000;
 const MAX_DESIGNS: usize = 10_000;
@@ -75,7 +75,10 @@ impl Settings {
              {MAX_RESULTS}; split the study"
         );
         let methods: Vec<_> = methods.into_iter().map(|method| (method, reps)).collect();
-        let arms = designs.into_iter().map(|design| Arm { design, methods: methods.clone() });
+        let arms = designs.into_iter().map(|design| Arm {
+            design: study::Design::Simulated(design),
+            methods: methods.clone(),
+        });
         Ok(Study { seed: self.seed.unwrap_or(0), levels, arms: arms.collect() })
     }
 

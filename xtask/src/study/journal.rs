@@ -10,9 +10,8 @@ use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
 use anyhow::{Context, Result, ensure};
-use mt_sim::Design;
 
-use super::{Record, Study};
+use super::{Design, Record, Study};
 use crate::files;
 use crate::methods::Method;
 

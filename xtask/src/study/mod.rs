@@ -1,13 +1,14 @@
 //! The engine behind `simulate` and `validate`: run replicates, keep them, summarise them.
 
+mod design;
 mod journal;
 mod record;
 mod run;
 mod summary;
 
 use anyhow::Result;
-use mt_sim::Design;
 
+pub use design::{Design, Samples};
 pub use journal::{Journal, Records};
 pub use record::Record;
 pub use run::Shard;
@@ -24,6 +25,7 @@ pub struct Study {
 }
 
 /// A design and its methods, each with its number of replicates.
+#[derive(Clone)]
 pub struct Arm {
     pub design: Design,
     pub methods: Vec<(&'static Method, usize)>,

@@ -50,10 +50,10 @@ impl Study {
             if jobs.is_empty() {
                 continue;
             }
-            let (name, generator) = (arm.design.to_string(), arm.design.generator());
+            let (name, samples) = (arm.design.to_string(), arm.design.samples());
             bar.set_message(name.clone());
             jobs.par_iter().with_max_len(1).try_for_each(|(replicate, methods)| -> Result<()> {
-                let sample = generator.draw(self.seed_of(*replicate));
+                let sample = samples.draw(*replicate, self.seed_of(*replicate));
                 for method in methods {
                     journal.append(
                         &name,
@@ -79,11 +79,13 @@ impl Study {
     /// edited. One stored replicate of each design is run again to find out.
     pub fn changed(&self, done: &Records) -> Result<Vec<&'static Method>> {
         let in_arm = |arm: &Arm| -> Result<Vec<&'static Method>> {
-            let (mut changed, mut generator) = (Vec::new(), None);
+            let (mut changed, mut samples) = (Vec::new(), None);
             for &(method, _) in &arm.methods {
-                let Some(stored) = done.of(&arm.design, method).values().next() else { continue };
-                let generator = generator.get_or_insert_with(|| arm.design.generator());
-                let sample = generator.draw(self.seed_of(stored.replicate));
+                let mut stored =
+                    done.of(&arm.design, method).range(..arm.design.available(usize::MAX));
+                let Some((_, stored)) = stored.next() else { continue };
+                let samples = samples.get_or_insert_with(|| arm.design.samples());
+                let sample = samples.draw(stored.replicate, self.seed_of(stored.replicate));
                 let fresh = self.record(arm, method, &sample, stored.replicate)?;
                 if (fresh.non_nulls, &fresh.found) != (stored.non_nulls, &stored.found) {
                     changed.push(method);

@@ -98,6 +98,7 @@ mod tests {
 
     use super::*;
     use crate::methods::{self, Pi0};
+    use crate::study::Design;
 
     #[test]
     fn summaries_match_a_calculation_on_paper() {
@@ -115,7 +116,7 @@ mod tests {
             pi0: Some(Pi0 { estimate, interval: Some(interval) }),
             refused: None,
         });
-        let design = &mt_sim::design("tiny").unwrap();
+        let design = &Design::Simulated(mt_sim::design("tiny").unwrap());
         let method = &methods::all()[0];
         let cell = Cell { design, method, wanted: 3, records: records.iter().collect() };
 

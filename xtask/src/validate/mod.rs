@@ -1,19 +1,23 @@
 //! `cargo xtask validate`: the study behind docs/validation.md.
 
 mod plan;
+mod power;
 mod prose;
+mod real_noise;
 mod results;
 mod tables;
+#[cfg(test)]
+mod tests;
 
 use std::io::Write;
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 
-use crate::study::{Journal, Records, Shard, Study, Threads};
+use crate::study::{Design, Journal, Records, Shard, Study, Threads};
 use crate::{files, methods, simulate};
 use plan::Plan;
-use results::Results;
+use results::{Results, is_unfavourable};
 
 /// A default that seems to fail gets this many times the replicates before it is judged. Among a
 /// thousand checks at three standard errors, chance alone would otherwise fail about one.
@@ -21,6 +25,12 @@ const CONFIRMATION: usize = 5;
 
 #[derive(clap::Args)]
 pub struct Args {
+    /// Also run the designs on the real matrices in DIR/noise [default: keep the page's figures on them]
+    #[arg(long, value_name = "DIR")]
+    data: Option<PathBuf>,
+    /// Also run the limma-voom design, from a table with the columns run, p, AveExpr and signal
+    #[arg(long, value_name = "FILE", requires = "data")]
+    voom: Option<PathBuf>,
     /// Where replicates are kept, so that a run resumes [default: target/validation]
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
@@ -38,12 +48,17 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<()> {
-    let (plan, redo) = (Plan::new()?, methods::select(&args.redo)?);
+    args.threads.install()?;
+    let redo = methods::select(&args.redo)?;
+    let path = args.page.clone().unwrap_or_else(|| files::workspace("docs/validation.md"));
+    let earlier = real_noise::earlier(&path)?;
+    let plan = Plan::new(real_designs(args)?)?;
+    let omissions = real_noise::omissions(&plan, earlier.as_deref());
+    eprint!("{}", omissions.trim_start());
     let mut study = plan.study()?;
     for (_, reps) in study.arms.iter_mut().flat_map(|arm| &mut arm.methods) {
         *reps = args.max_reps.map_or(*reps, |most| usize::from(most).min(*reps));
     }
-    args.threads.install()?;
     let directory = args.out.clone().unwrap_or_else(|| files::workspace("target/validation"));
     let journal = Journal::new(directory.join("validation-journal"), &study);
 
@@ -61,17 +76,22 @@ pub fn run(args: &Args) -> Result<()> {
     let records = run_and_confirm(&mut study, &journal)?;
 
     let results = Results(study.cells(&records));
-    let path = args.page.clone().unwrap_or_else(|| files::workspace("docs/validation.md"));
-    files::write(&path, page(&plan, &results))?;
+    files::write(&path, page(&plan, &results, earlier.as_deref()))?;
     simulate::write_summary(&directory.join("validation.csv"), &study, &results.0)?;
-    let failures = results.failures().count();
+    let verdict = prose::verdict(&results) + omissions;
     ensure!(
-        failures == 0,
-        "FDR is not controlled; {} has the figures.\n{}",
-        path.display(),
-        prose::verdict(&results)
+        results.passes(),
+        "FDR is not controlled; {} has the figures.\n{verdict}",
+        path.display()
     );
-    Ok(writeln!(std::io::stdout(), "{}\nWrote {}", prose::verdict(&results), path.display())?)
+    Ok(writeln!(std::io::stdout(), "{verdict}\nWrote {}", path.display())?)
+}
+
+/// The designs that `--data` and `--voom` add.
+fn real_designs(args: &Args) -> Result<Vec<Design>> {
+    let voom = args.voom.as_deref().map(crate::real_noise::voom).transpose()?;
+    let matrices = args.data.as_deref().map(crate::real_noise::designs).transpose()?;
+    Ok(matrices.into_iter().flatten().chain(voom).collect())
 }
 
 /// Runs the study, then extends it where a default seems to fail.
@@ -81,29 +101,35 @@ fn run_and_confirm(study: &mut Study, journal: &Journal) -> Result<Records> {
     let suspects: Vec<_> =
         results.failures().map(|cell| (cell.design.clone(), cell.method)).collect();
     for (design, suspect) in suspects {
+        // Where BH's FDR is part of the limit, it must come from the same samples.
+        let is_extended =
+            |name: &str| name == suspect.name || (name == "bh" && is_unfavourable(&design));
         let arms = study.arms.iter_mut().filter(|arm| arm.design == design);
         for (method, reps) in arms.flat_map(|arm| &mut arm.methods) {
-            *reps *= if method.name == suspect.name { CONFIRMATION } else { 1 };
+            if is_extended(&method.name) {
+                *reps = design.available(*reps * CONFIRMATION);
+            }
         }
     }
     study.run(journal, records, Shard::WHOLE)
 }
 
-fn page(plan: &Plan, results: &Results) -> String {
+fn page(plan: &Plan, results: &Results, earlier_real_noise: Option<&str>) -> String {
     format!(
         include_str!("page.md"),
         verdict = prose::verdict(results),
         other_methods = prose::other_methods(results),
-        power = prose::power(results, plan),
-        default_under_dependence = prose::default_under_dependence(results),
+        power = power::with_independent_nulls(results, plan),
+        omissions = real_noise::omissions(plan, earlier_real_noise),
+        real_noise = real_noise::section(plan, results, earlier_real_noise),
         confirmation = CONFIRMATION,
         published = tables::defaults(results, &plan.published),
         continuous = tables::defaults(results, &plan.continuous),
         discrete = tables::defaults(results, &plan.discrete),
-        dependent = tables::defaults(results, &plan.dependent),
+        dependent = tables::unfavourable(results, &plan.dependent),
+        falling = tables::unfavourable(results, &plan.falling),
         dependent_for_all = tables::fdr_and_power(results, &plan.dependent_for_all),
-        dependent_for_star = tables::listed(results, &plan.dependent_for_star),
-        limits = prose::limits_of_the_default(results),
+        dependent_extensions = tables::listed(results, &plan.dependent_extensions),
         methods_under_dependence = prose::methods_under_dependence(results),
         masks = tables::fdr_and_power(results, &plan.masks),
         learners = tables::fdr_and_power(results, &plan.learners),
@@ -115,48 +141,4 @@ fn page(plan: &Plan, results: &Results) -> String {
         plug_ins = tables::fdr_and_power(results, &plan.pi0),
         extensions = tables::listed(results, &plan.extensions),
     )
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::methods::Method;
-    use crate::study::Arm;
-
-    /// The verdict and the page for BH and for a "default" that does not adjust at all.
-    fn judge(design: &str) -> (Vec<(String, usize)>, String) {
-        let unadjusted = Method::q_values("raw", "", |sample, _| Ok(sample.p.clone())).guaranteed();
-        let methods = [methods::select(&["bh"]).unwrap()[0], Box::leak(Box::new(unadjusted))];
-        let arm = Arm {
-            design: mt_sim::design(design).unwrap(),
-            methods: methods.map(|m| (m, 60)).into(),
-        };
-        let mut study = Study { seed: 0, levels: plan::LEVELS.into(), arms: vec![arm] };
-        let directory = tempfile::tempdir().unwrap();
-        let journal = Journal::new(directory.path().into(), &study);
-        let records = run_and_confirm(&mut study, &journal).unwrap();
-        let results = Results(study.cells(&records));
-        let failures =
-            results.failures().map(|cell| (cell.method.name.clone(), cell.records.len()));
-        (failures.collect(), page(&Plan::new().unwrap(), &results))
-    }
-
-    #[test]
-    fn an_invalid_default_fails_after_more_replicates() {
-        for design in ["sparse:n=300", "permutation-99"] {
-            let (failures, page) = judge(design);
-            assert_eq!(failures, [("raw".into(), 300)]);
-            assert!(
-                page.contains("**Fail.**") && page.contains("- `raw` exceeds a level on 1 of 1")
-            );
-        }
-    }
-
-    #[test]
-    fn an_excess_under_dependence_is_stated_and_does_not_fail() {
-        let (failures, page) = judge("block-correlated:n=300");
-        assert_eq!(failures, []);
-        assert!(page.contains("**Pass.**") && page.contains("- `raw` exceeds a level on 1 of 1"));
-        assert!(page.contains("that they ran: `bh`."));
-    }
 }

@@ -1,17 +1,24 @@
 //! What the validation page simulates.
 
 use anyhow::Result;
-use mt_sim::{Design, Regime};
+use mt_sim::Regime;
 
+use super::results::is_unfavourable;
 use crate::methods::{self, EXTENSIONS, Method};
-use crate::study::{Arm, Study};
+use crate::study::{Arm, Design, Study};
 
 pub const LEVELS: [f64; 4] = [0.01, 0.05, 0.1, 0.2];
 const REPS: usize = 1000;
 const HARD_REPS: usize = 2000;
 const SLOW_REPS: usize = 200;
 
-const DEFAULTS: &[&str] = &["bh", "storey", "bky", "adapt", "adapt-independent", "oracle"];
+/// The default AdaPT, which must hold whatever the nulls.
+pub const DEFAULT: &str = "adapt";
+/// The same without its guards against dependence.
+pub const TEXTBOOK: &str = "adapt-independent";
+
+const DEFAULTS: &[&str] = &["bh", "storey", "bky", DEFAULT, TEXTBOOK, "oracle"];
+const ON_REAL_NOISE: &[&str] = &["bh", DEFAULT, TEXTBOOK];
 
 const PUBLISHED: &[&str] = &[
     "region-centre",
@@ -59,7 +66,25 @@ const VARIANTS: &[&str] = &[
     "pile-at-one:covariate=useless:ones=0.6",
 ];
 
-const DEPENDENT: &[&str] = &[
+/// Correlated nulls, and independent ones whose density falls.
+const UNFAVOURABLE: &[&str] = &[
+    "shared-factors",
+    "shared-factors:share=0",
+    "shared-factors:share=0.01",
+    "shared-factors:share=0.25:effect=4",
+    "shared-factors:sides=one",
+    "shared-factors:covariate=useless:strength=0.2",
+    "clusters",
+    "clusters:share=0",
+    "clusters:sides=two:size=100:rho=0.6",
+    "copies",
+    "copies:share=0",
+    "copies:size=10",
+    "sidak",
+    "sidak:n=1000:share=0",
+    "hollow",
+    "hollow:share=0",
+    "hollow:share=0.3:effect=4",
     "block-correlated",
     "block-correlated:share=0",
     "block-correlated:block=100:rho=0.8",
@@ -76,10 +101,22 @@ const DEPENDENT: &[&str] = &[
     "smooth-field:share=0",
 ];
 
-/// Where every method meets dependence: long one-sided blocks upset estimates of pi0, and position
-/// as the covariate upsets learners.
-const DEPENDENT_FOR_ALL: &[&str] =
-    &["block-correlated:n=2000:sides=one:block=100", "block-correlated:n=2000:covariate=position"];
+/// One-sided tests of an image with one disc of signal. They need no data, and also stand in the
+/// table of real noise, beside the real images.
+const FIELDS: &[&str] = &[
+    "smooth-field:share=0:effect=2:sides=one:width=2:balls=one",
+    "smooth-field:share=0.1:effect=2:sides=one:width=2:balls=one",
+];
+
+/// Where every method meets dependence: long one-sided blocks and shared factors upset estimates of
+/// pi0, and a position or an id as the covariate upsets learners. The named learners are slow, most
+/// of all with many levels, hence the sizes.
+const DEPENDENT_FOR_ALL: &[&str] = &[
+    "block-correlated:n=2000:sides=one:block=100",
+    "block-correlated:n=2000:covariate=position",
+    "shared-factors:n=1000",
+    "copies:n=300:size=5",
+];
 
 const DEPENDENT_FOR_STAR: &[&str] = &["smooth-field", "smooth-field:share=0"];
 
@@ -135,7 +172,10 @@ pub struct Plan {
     pub extensions: Vec<Arm>,
     pub dependent: Vec<Arm>,
     pub dependent_for_all: Vec<Arm>,
-    pub dependent_for_star: Vec<Arm>,
+    pub dependent_extensions: Vec<Arm>,
+    pub falling: Vec<Arm>,
+    /// Empty without the data.
+    pub real_noise: Vec<Arm>,
 }
 
 type Methods = Vec<(&'static Method, usize)>;
@@ -145,12 +185,38 @@ fn each(patterns: &[impl AsRef<str>], reps: usize) -> Result<Methods> {
 }
 
 fn arms(designs: &[impl AsRef<str>], methods: &Methods) -> Result<Vec<Arm>> {
-    let arm = |text: &str| Ok(Arm { design: mt_sim::design(text)?, methods: methods.clone() });
+    let arm = |text: &str| {
+        Ok(Arm { design: Design::Simulated(mt_sim::design(text)?), methods: methods.clone() })
+    };
     designs.iter().map(|text| arm(text.as_ref())).collect()
 }
 
+fn is_of(arm: &Arm, scenario: &str) -> bool {
+    arm.design.simulated().is_some_and(|design| design.scenario().name == scenario)
+}
+
+/// Each design once, and each of its methods once with the most replicates that any arm wants.
+fn merged<'a>(arms: impl IntoIterator<Item = &'a Arm>) -> Vec<Arm> {
+    let mut merged: Vec<Arm> = Vec::new();
+    for Arm { design, methods } in arms {
+        let at = merged.iter().position(|arm| arm.design == *design).unwrap_or(merged.len());
+        if at == merged.len() {
+            merged.push(Arm { design: design.clone(), methods: Vec::new() });
+        }
+        for &(method, reps) in methods {
+            let reps = design.available(reps);
+            match merged[at].methods.iter_mut().find(|(known, _)| known.name == method.name) {
+                Some((_, most)) => *most = reps.max(*most),
+                None => merged[at].methods.push((method, reps)),
+            }
+        }
+    }
+    merged
+}
+
 impl Plan {
-    pub fn new() -> Result<Self> {
+    /// `real` holds the designs made from data, if there are any.
+    pub fn new(real: Vec<Design>) -> Result<Self> {
         let defaults = each(DEFAULTS, REPS)?;
         let masks = each(&["adapt", "adapt-classic-mask", "adapt-gmm-mask"], REPS)?;
         let learners = each(&methods::other_learners(), SLOW_REPS)?;
@@ -164,6 +230,7 @@ impl Plan {
             each(&["bh", "by", "storey", "bky"], REPS)?,
             plug_ins.clone(),
             masks.clone(),
+            each(&[TEXTBOOK], REPS)?,
             learners.clone(),
         ];
         let mut plan = Self {
@@ -175,17 +242,23 @@ impl Plan {
                 &[each(&["bh", "adapt"], REPS)?, each(&["adapt-z"], SLOW_REPS)?].concat(),
             )?,
             pi0: arms(FOR_PI0, &plug_ins)?,
-            dependent: arms(DEPENDENT, &defaults)?,
             dependent_for_all: arms(DEPENDENT_FOR_ALL, &everything.concat())?,
-            dependent_for_star: arms(DEPENDENT_FOR_STAR, &each(&["star-convex"], SLOW_REPS)?)?,
             ..Self::default()
         };
         for &(design, method, _) in REFERENCES {
             let reps = if method == "bh" { REPS } else { SLOW_REPS };
             plan.references.extend(arms(&[design], &each(&[method], reps)?)?);
         }
+        let mut extensions = arms(DEPENDENT_FOR_STAR, &each(&["star-convex"], SLOW_REPS)?)?;
         for &(design, reps, methods) in EXTENSIONS.iter().copied().flatten() {
-            plan.extensions.extend(arms(&[design], &each(methods, reps)?)?);
+            extensions.extend(arms(&[design], &each(methods, reps)?)?);
+        }
+        (plan.dependent_extensions, plan.extensions) =
+            merged(&extensions).into_iter().partition(|arm| is_unfavourable(&arm.design));
+        if !real.is_empty() {
+            let methods = each(ON_REAL_NOISE, REPS)?;
+            let on_data = real.into_iter().map(|design| Arm { design, methods: methods.clone() });
+            plan.real_noise = on_data.chain(arms(FIELDS, &methods)?).collect();
         }
 
         let paired =
@@ -193,6 +266,7 @@ impl Plan {
         let hard: Vec<String> =
             HARD_NULL.iter().map(|name| name.to_string()).chain(paired).collect();
         plan.file(arms(&hard, &each(DEFAULTS, HARD_REPS)?)?);
+        plan.file(arms(&[UNFAVOURABLE, FIELDS, DEPENDENT_FOR_ALL].concat(), &defaults)?);
         plan.file(arms(&plan.unlisted(), &defaults)?);
         plan.file(arms(VARIANTS, &defaults)?);
         Ok(plan)
@@ -200,19 +274,26 @@ impl Plan {
 
     /// The scenarios with no row yet, so that a new one reaches the page by itself.
     fn unlisted(&self) -> Vec<&'static str> {
-        let rows =
-            [&self.published, &self.continuous, &self.discrete, &self.dependent, &self.extensions];
-        let listed =
-            |name: &&str| rows.into_iter().flatten().any(|arm| arm.design.scenario().name == *name);
+        let rows = [
+            &self.published,
+            &self.continuous,
+            &self.discrete,
+            &self.dependent,
+            &self.falling,
+            &self.extensions,
+            &self.dependent_extensions,
+        ];
+        let listed = |name: &&str| rows.into_iter().flatten().any(|arm| is_of(arm, name));
         mt_sim::scenarios().map(|scenario| scenario.name).filter(|name| !listed(name)).collect()
     }
 
     fn file(&mut self, arms: Vec<Arm>) {
         for arm in arms {
-            match arm.design.scenario().regime {
+            match arm.design.regime() {
                 Regime::Guaranteed => self.continuous.push(arm),
                 Regime::Discrete => self.discrete.push(arm),
-                Regime::FallingDensity | Regime::Dependent => self.dependent.push(arm),
+                Regime::FallingDensity => self.falling.push(arm),
+                Regime::Dependent => self.dependent.push(arm),
             }
         }
     }
@@ -227,25 +308,17 @@ impl Plan {
             &self.masks,
             &self.pi0,
             &self.dependent_for_all,
-            &self.dependent_for_star,
+            &self.dependent_extensions,
+            &self.falling,
+            &self.real_noise,
             &self.extensions,
             &self.learners,
             &self.z_values,
             &self.references,
         ];
-        let mut arms: Vec<Arm> = Vec::new();
-        for Arm { design, methods } in parts.into_iter().flatten() {
-            let at = arms.iter().position(|arm| arm.design == *design).unwrap_or(arms.len());
-            if at == arms.len() {
-                arms.push(Arm { design: Design::clone(design), methods: each(&["bh"], REPS)? });
-            }
-            for &(method, reps) in methods {
-                match arms[at].methods.iter_mut().find(|(known, _)| known.name == method.name) {
-                    Some((_, most)) => *most = reps.max(*most),
-                    None => arms[at].methods.push((method, reps)),
-                }
-            }
-        }
+        let (wanted, bh) = (parts.into_iter().flatten(), each(&["bh"], REPS)?);
+        let with_bh = |arm: &Arm| Arm { methods: [&bh[..], &arm.methods].concat(), ..arm.clone() };
+        let arms = merged(&Vec::from_iter(wanted.map(with_bh)));
         Ok(Study { seed: 0, levels: LEVELS.into(), arms })
     }
 }
@@ -256,12 +329,12 @@ mod tests {
 
     #[test]
     fn every_scenario_and_every_default_gets_a_thousand_replicates() {
-        let study = Plan::new().unwrap().study().unwrap();
+        let study = Plan::new(Vec::new()).unwrap().study().unwrap();
         let runs = |arm: &Arm, accept: &dyn Fn(&Method) -> bool| {
             arm.methods.iter().any(|&(method, reps)| accept(method) && reps >= 1000)
         };
         for name in mt_sim::scenarios().map(|scenario| scenario.name) {
-            let mut own = study.arms.iter().filter(|arm| arm.design.scenario().name == name);
+            let mut own = study.arms.iter().filter(|arm| is_of(arm, name));
             assert!(own.any(|arm| runs(arm, &|method| method.name != "bh")), "{name}");
         }
         for name in methods::all().iter().filter(|m| m.guaranteed).map(|method| &method.name) {

@@ -1,14 +1,9 @@
-//! The sentences of the validation page that follow from the figures.
+//! The sentences of the validation page about FDR, which follow from the figures.
 
-use mt_sim::Regime;
-
-use super::plan::{LEVELS, Plan};
-use super::results::{MAIN, Results, SHOWN, is_over, worst_excess};
+use super::plan::{DEFAULT, LEVELS};
+use super::power;
+use super::results::{Results, SHOWN, fdr_phrase};
 use crate::study::Cell;
-
-/// The power that the default should reach, as a share of BH's and of the oracle's.
-const POWER_GOAL: f64 = 0.95;
-const MOST_NAMED: usize = 5;
 
 /// The cells of each method, in order of first appearance.
 fn by_method<'a>(cells: impl Iterator<Item = &'a Cell<'a>>) -> Vec<Vec<&'a Cell<'a>>> {
@@ -27,40 +22,93 @@ fn names<'a>(groups: impl IntoIterator<Item = &'a Vec<&'a Cell<'a>>>) -> String 
     Vec::from_iter(names).join(", ")
 }
 
-/// A bullet for each method that exceeds a level in `groups`.
-fn offenders(groups: &[Vec<&Cell>]) -> String {
+/// A bullet for each method that exceeds its limit in `groups`.
+fn offenders(results: &Results, groups: &[Vec<&Cell>]) -> String {
     let bullet = |cells: &Vec<&Cell>| {
-        let (worst, over) =
-            (worst_excess(cells)?, cells.iter().filter(|cell| is_over(cell)).count());
+        let worst = results.furthest_over(cells)?;
+        let over = cells.iter().filter(|cell| results.is_over(cell)).count();
         let (name, all) = (&cells[0].method.name, cells.len());
-        Some(format!("- `{name}` exceeds a level on {over} of {all} designs, reaching {worst}.\n"))
+        Some(format!(
+            "- `{name}` exceeds its limit on {over} of {all} designs, reaching {worst}.\n"
+        ))
     };
     groups.iter().filter_map(bullet).collect()
 }
 
+/// A bullet on the samples that the method of `cells` refused, if there are any.
+fn refusals(cells: &[&Cell]) -> Option<String> {
+    let refused: usize = cells.iter().map(|cell| cell.refusals().count()).sum();
+    let all: usize = cells.iter().map(|cell| cell.records.len()).sum();
+    (refused > 0).then(|| {
+        let name = &cells[0].method.name;
+        format!("- `{name}` refused {refused} of {all} samples, which count as no discoveries.\n")
+    })
+}
+
 pub fn verdict(results: &Results) -> String {
+    format!(
+        "**{}.**\n\n{}\n{}",
+        if results.passes() { "Pass" } else { "Fail" },
+        with_independent_nulls(results),
+        with_unfavourable_nulls(results)
+    )
+}
+
+fn with_independent_nulls(results: &Results) -> String {
     let defaults = by_method(results.independent().filter(|cell| cell.method.guaranteed));
     let checks = defaults.iter().map(Vec::len).sum::<usize>() * LEVELS.len();
-    let scope = format!(
-        "{checks} checks of {} with independent nulls, continuous or discrete",
-        names(&defaults)
-    );
-    let mut text = match offenders(&defaults) {
-        none if none.is_empty() => {
-            format!(
-                "**Pass.** In {scope}, no FDR is above its level by more than three standard errors.\n"
-            )
-        }
-        bullets => format!("**Fail.** Among {scope}:\n\n{bullets}"),
-    };
-    let own = results.answered().filter(|cell| cell.method.name == "adapt");
-    let refused: usize = own.clone().map(|cell| cell.refusals().count()).sum();
-    if refused > 0 {
-        let all: usize = own.map(|cell| cell.records.len()).sum();
-        text += &format!(
-            "\nThe default AdaPT refused {refused} of {all} samples, which count as no discoveries.\n"
-        );
+    let mut findings = offenders(results, &defaults);
+    if findings.is_empty() {
+        findings += "- No FDR is above its level by more than three standard errors.\n";
     }
+    let own = results.independent().filter(|cell| cell.method.name == DEFAULT);
+    findings.extend(refusals(&Vec::from_iter(own)));
+    format!(
+        "With independent nulls, continuous or discrete, in {checks} checks of {}:\n\n{findings}",
+        names(&defaults)
+    )
+}
+
+fn with_unfavourable_nulls(results: &Results) -> String {
+    let cells = results.unfavourable_for_default();
+    let real = cells.iter().filter(|cell| cell.design.simulated().is_none()).count();
+    format!(
+        "With correlated nulls or a falling null density, for the default AdaPT at 0.05 and 0.1 on {} \
+         simulated designs and {real} with real noise (its mean excess must be at most 1):\n\n{}",
+        cells.len() - real,
+        default_on(results, &cells)
+    )
+}
+
+/// Bullets on the FDR and power of the default AdaPT in some of its unfavourable cells.
+pub fn default_on(results: &Results, cells: &[&Cell]) -> String {
+    let mut pairs: Vec<(&Cell, usize)> =
+        cells.iter().flat_map(|&cell| SHOWN.map(|level| (cell, level))).collect();
+    let excess = |&(cell, level): &(&Cell, usize)| results.excess(cell, level);
+    pairs.sort_by(|a, b| excess(b).total_cmp(&excess(a)));
+    let Some(&(worst, worst_level)) = pairs.first() else { return String::new() };
+
+    let failing = cells.iter().filter(|cell| results.fails(cell));
+    let failing: Vec<String> = failing.map(|cell| format!("`{}`", cell.design)).collect();
+    let mut text = match failing.len() {
+        0 => "- No FDR is above its limit by more than three standard errors.\n".into(),
+        count => format!(
+            "- It **exceeds its limit on {count} of {} designs**: {}.\n",
+            cells.len(),
+            failing.join(", ")
+        ),
+    };
+    let mean = results.mean_excess(cells);
+    text += &format!(
+        "- The mean excess is {mean:.3}{}. The largest is {:.2}, where FDR is {}.\n",
+        if mean > 1.0 { ", which is **above 1**" } else { "" },
+        results.excess(worst, worst_level),
+        fdr_phrase(worst, worst_level)
+    );
+    if let Some(ratios) = power::ratios(results, cells, "bh") {
+        text += &format!("- The ratio of its power to BH's has {ratios}.\n");
+    }
+    text.extend(refusals(cells));
     text
 }
 
@@ -69,118 +117,27 @@ pub fn other_methods(results: &Results) -> String {
     let others = results
         .independent()
         .filter(|cell| !cell.method.guaranteed && cell.method.name != "oracle");
-    match offenders(&by_method(others)) {
-        none if none.is_empty() => "No other method exceeds a level there either.\n".into(),
+    match offenders(results, &by_method(others)) {
+        none if none.is_empty() => {
+            "No other method exceeds a level with independent nulls.\n".into()
+        }
         bullets => format!(
-            "Of the other methods, these exceed a level with independent nulls:\n\n{bullets}"
+            "The verdict leaves out the methods that are not defaults. Of them, these exceed a level \
+             with independent nulls:\n\n{bullets}"
         ),
     }
 }
 
-/// The default AdaPT's power against BH's, and against the oracle's where there is enough to learn from.
-pub fn power(results: &Results, plan: &Plan) -> String {
-    let arms = plan.published.iter().chain(&plan.continuous).chain(&plan.discrete);
-    let cells: Vec<&Cell> = arms.filter_map(|arm| results.get(&arm.design, "adapt")).collect();
-    let learnable = |cell: &Cell, level: usize| {
-        let oracle = results.get(cell.design, "oracle");
-        cell.design.n() >= 2000
-            && oracle.is_some_and(|o| o.summary(level).discoveries.value >= 100.0)
-    };
-    let sentence = |other: &str, title: &str, counts: &dyn Fn(&Cell, usize) -> bool| {
-        let least = |&cell: &&Cell| {
-            let levels = SHOWN.into_iter().filter(|&level| counts(cell, level));
-            let ratios = levels.map(|level| results.power_ratio(cell, other, level));
-            Some((
-                ratios.filter(|ratio| ratio.is_finite()).reduce(f64::min)?,
-                cell.design.to_string(),
-            ))
-        };
-        let mut ratios: Vec<(f64, String)> = cells.iter().filter_map(least).collect();
-        ratios.sort_by(|a, b| a.0.total_cmp(&b.0));
-        let short = ratios.partition_point(|(ratio, _)| *ratio < POWER_GOAL);
-        let named = ratios
-            .iter()
-            .take(short.clamp(1, MOST_NAMED))
-            .map(|(ratio, name)| format!("`{name}` ({ratio:.2})"));
-        format!(
-            "- {title}, on {} of {} designs. {} {}.\n",
-            ratios.len() - short,
-            ratios.len(),
-            if short == 0 { "The lowest ratio is on" } else { "It is furthest short on" },
-            Vec::from_iter(named).join(", ")
-        )
-    };
-    format!(
-        "At both 0.05 and 0.1, the default AdaPT has at least {POWER_GOAL} of the power of:\n\n{}{}",
-        sentence("bh", "BH", &|_, _| true),
-        sentence(
-            "oracle",
-            "the oracle, where that finds 100 or more among 2,000 or more tests",
-            &learnable
-        )
-    )
-}
-
-fn dependent<'a>(results: &'a Results) -> impl Iterator<Item = &'a Cell<'a>> + Clone {
-    results.answered().filter(|cell| cell.design.scenario().regime == Regime::Dependent)
-}
-
-/// Whether the default AdaPT holds under dependence, for each kind of covariate.
-pub fn default_under_dependence(results: &Results) -> String {
-    let sentence = |(by_position, condition): (bool, &str)| {
-        let positional =
-            |cell: &Cell| cell.design.value("covariate").is_some_and(|v| v == "position");
-        let own = |cell: &&Cell| cell.method.name == "adapt" && positional(cell) == by_position;
-        let cells: Vec<&Cell> = dependent(results).filter(own).collect();
-        let over = cells.iter().filter(|cell| is_over(cell));
-        let bh_holds =
-            |cell: &&&Cell| results.get(cell.design, "bh").is_some_and(|bh| !is_over(bh));
-        match worst_excess(&cells) {
-            None => {
-                format!("- {condition}, it exceeds no level on any of {} designs.\n", cells.len())
-            }
-            Some(worst) => format!(
-                "- {condition}, it **exceeds a level on {} of {} designs**, reaching {worst}. BH holds on {} of those.\n",
-                over.clone().count(),
-                cells.len(),
-                over.filter(bh_holds).count()
-            ),
-        }
-    };
-    [
-        (false, "With a covariate unrelated to the correlation"),
-        (true, "With position as the covariate"),
-    ]
-    .map(sentence)
-    .concat()
-}
-
-/// Each dependent design on which the default AdaPT exceeds a level, worst first.
-pub fn limits_of_the_default(results: &Results) -> String {
-    let factor = |cell: &Cell| cell.summary(MAIN).fdr.value / LEVELS[MAIN];
-    let over = dependent(results).filter(|cell| cell.method.name == "adapt" && is_over(cell));
-    let mut over: Vec<&Cell> = over.collect();
-    if over.is_empty() {
-        return "It exceeds no level on any of them.\n".into();
-    }
-    over.sort_by(|a, b| factor(b).total_cmp(&factor(a)));
-    let bullets = over.iter().map(|cell| format!("- {:.2} on `{}`\n", factor(cell), cell.design));
-    format!(
-        "It exceeds a level on the designs below, so on data like these it does not control FDR. Its \
-         FDR at 0.1, as a multiple of 0.1, is:\n\n{}",
-        String::from_iter(bullets)
-    )
-}
-
-/// What dependence does to each method.
+/// What the simulated unfavourable nulls do to each method.
 pub fn methods_under_dependence(results: &Results) -> String {
-    let groups = by_method(dependent(results).filter(|cell| cell.method.name != "oracle"));
-    let holding = names(groups.iter().filter(|cells| !cells.iter().any(|cell| is_over(cell))));
-    let mut text = offenders(&groups);
+    let counted = |cell: &&Cell| cell.design.simulated().is_some() && cell.method.name != "oracle";
+    let groups = by_method(results.unfavourable().filter(counted));
+    let holds = |cells: &&Vec<&Cell>| !cells.iter().any(|cell| results.is_over(cell));
+    let holding = names(groups.iter().filter(holds));
+    let mut text = offenders(results, &groups);
     if !holding.is_empty() {
-        text += &format!(
-            "- These exceed no level on the dependent designs that they ran: {holding}.\n"
-        );
+        text += &format!("- These exceed no limit on the designs that they ran: {holding}.\n");
     }
+    text.extend(groups.iter().filter_map(|cells| refusals(cells)));
     text
 }

@@ -1,16 +1,16 @@
 //! The tables of the validation page.
 
-use super::plan::{LEVELS, REFERENCES};
-use super::results::{MAIN, Results, SHOWN, is_over_at};
-use crate::study::{Arm, Cell};
+use super::plan::{DEFAULT, LEVELS, REFERENCES, TEXTBOOK};
+use super::results::{MAIN, Results, SHOWN};
+use crate::study::{Arm, Cell, Design};
 use crate::table::{Table, decimals};
 
 /// The relative error allowed to a published figure, which is itself a mean over replicates.
 pub const AGREEMENT: f64 = 0.03;
 
-fn fdr(cell: &Cell, level: usize) -> String {
+fn fdr(results: &Results, cell: &Cell, level: usize) -> String {
     let text = decimals(cell.summary(level).fdr.value, 3);
-    if is_over_at(cell, level) { format!("**{text}**") } else { text }
+    if results.is_over_at(cell, level) { format!("**{text}**") } else { text }
 }
 
 fn power(cell: &Cell, level: usize) -> String {
@@ -28,62 +28,137 @@ fn pair(figure: impl Fn(usize) -> String) -> String {
 }
 
 /// Lets a long design wrap between its settings.
-fn label(arm: &Arm) -> String {
-    arm.design.to_string().replace(':', " ")
+fn label(design: &Design) -> String {
+    design.to_string().replace(':', " ")
 }
 
-/// The header of [`figures`].
-const FIGURES: [&str; 5] = ["reps", "FDR", "SE", "power", "÷ BH"];
-
-fn figures(results: &Results, cell: &Cell) -> [String; 5] {
-    [
-        cell.records.len().to_string(),
-        pair(|level| fdr(cell, level)),
-        decimals(cell.summary(MAIN).fdr.se, 4),
-        pair(|level| power(cell, level)),
-        pair(|level| decimals(results.power_ratio(cell, "bh", level), 2)),
-    ]
+/// A column of a table whose rows are cells.
+struct Column {
+    header: &'static str,
+    entry: fn(&Results, &Cell) -> String,
 }
 
-/// The default AdaPT, with the FDR of BH and Storey's procedure beside it.
-pub fn defaults(results: &Results, arms: &[Arm]) -> Table {
-    let header = [&["design", "n"], &FIGURES[..], &["÷ oracle", "FDR of BH", "FDR of Storey"]];
-    let mut table = Table::new(1, header.concat());
-    for arm in arms {
-        let Some(cell) = results.get(&arm.design, "adapt") else { continue };
-        let mut row = vec![label(arm), arm.design.n().to_string()];
-        row.extend(figures(results, cell));
-        row.push(pair(|level| decimals(results.power_ratio(cell, "oracle", level), 2)));
-        row.extend(["bh", "storey"].map(|name| {
-            results
-                .get(&arm.design, name)
-                .map_or("–".into(), |cell| pair(|level| fdr(cell, level)))
-        }));
-        table.row(row);
+const N: Column = Column { header: "n", entry: |_, cell| cell.design.n().to_string() };
+const METHOD: Column = Column { header: "method", entry: |_, cell| cell.method.name.clone() };
+const REPS: Column = Column { header: "reps", entry: |_, cell| cell.records.len().to_string() };
+const FDR: Column =
+    Column { header: "FDR", entry: |results, cell| pair(|level| fdr(results, cell, level)) };
+const SE: Column = Column { header: "SE", entry: |_, cell| decimals(cell.summary(MAIN).fdr.se, 4) };
+const EXCESS: Column = Column {
+    header: "excess",
+    entry: |results, cell| pair(|level| decimals(results.excess(cell, level), 2)),
+};
+const POWER: Column = Column { header: "power", entry: |_, cell| pair(|level| power(cell, level)) };
+const REFUSED: Column = Column { header: "refused", entry: |_, cell| share_refused(cell) };
+const OVER_BH: Column =
+    Column { header: "÷ BH", entry: |results, cell| power_ratios(results, cell, "bh") };
+const OVER_ORACLE: Column =
+    Column { header: "÷ oracle", entry: |results, cell| power_ratios(results, cell, "oracle") };
+const OVER_TEXTBOOK: Column =
+    Column { header: "÷ indep.", entry: |results, cell| power_ratios(results, cell, TEXTBOOK) };
+const FDR_OF_BH: Column =
+    Column { header: "FDR of BH", entry: |results, cell| beside(results, cell, "bh", &FDR) };
+const FDR_OF_STOREY: Column = Column {
+    header: "FDR of Storey",
+    entry: |results, cell| beside(results, cell, "storey", &FDR),
+};
+const FDR_OF_TEXTBOOK: Column = Column {
+    header: "FDR of indep.",
+    entry: |results, cell| beside(results, cell, TEXTBOOK, &FDR),
+};
+const POWER_OF_TEXTBOOK: Column = Column {
+    header: "power of indep.",
+    entry: |results, cell| beside(results, cell, TEXTBOOK, &POWER),
+};
+
+fn power_ratios(results: &Results, cell: &Cell, other: &str) -> String {
+    pair(|level| decimals(results.power_ratio(cell, other, level), 2))
+}
+
+/// The entry of another method on the design of `cell`.
+fn beside(results: &Results, cell: &Cell, other: &str, column: &Column) -> String {
+    results.get(cell.design, other).map_or("–".into(), |other| (column.entry)(results, other))
+}
+
+/// A percentage that is 0 or 100 only when exactly so.
+fn share_refused(cell: &Cell) -> String {
+    let (refused, all) = (cell.refusals().count(), cell.records.len());
+    let percentage = 100.0 * refused as f64 / all as f64;
+    if refused == 0 || refused == all {
+        format!("{percentage:.0}%")
+    } else {
+        format!("{:.1}%", percentage.clamp(0.1, 99.9))
+    }
+}
+
+/// A row for each cell: its design, then `columns`. The first `labels` columns are aligned left.
+fn rows(results: &Results, cells: Vec<&Cell>, labels: usize, columns: &[Column]) -> Table {
+    let headers = columns.iter().map(|column| column.header);
+    let mut table = Table::new(labels, ["design"].into_iter().chain(headers));
+    for cell in cells {
+        let entries = columns.iter().map(|column| (column.entry)(results, cell));
+        table.row([label(cell.design)].into_iter().chain(entries));
     }
     table
+}
+
+/// The default AdaPT with independent nulls.
+pub fn defaults(results: &Results, arms: &[Arm]) -> Table {
+    let columns = [
+        N,
+        REPS,
+        FDR,
+        SE,
+        POWER,
+        OVER_BH,
+        OVER_ORACLE,
+        OVER_TEXTBOOK,
+        FDR_OF_TEXTBOOK,
+        FDR_OF_BH,
+        FDR_OF_STOREY,
+    ];
+    rows(results, results.of(arms, DEFAULT), 1, &columns)
+}
+
+/// The default AdaPT with correlated nulls or a falling null density.
+pub fn unfavourable(results: &Results, arms: &[Arm]) -> Table {
+    let columns = [
+        N,
+        REPS,
+        FDR,
+        SE,
+        FDR_OF_BH,
+        EXCESS,
+        POWER,
+        OVER_BH,
+        REFUSED,
+        FDR_OF_TEXTBOOK,
+        POWER_OF_TEXTBOOK,
+    ];
+    rows(results, results.of(arms, DEFAULT), 1, &columns)
 }
 
 /// A row for each design and method.
 pub fn listed(results: &Results, arms: &[Arm]) -> Table {
-    let mut table = Table::new(2, [&["design", "method"], &FIGURES[..]].concat());
-    for arm in arms {
-        for cell in arm.methods.iter().filter_map(|(m, _)| results.get(&arm.design, &m.name)) {
-            table.row(
-                [label(arm), cell.method.name.clone()].into_iter().chain(figures(results, cell)),
-            );
-        }
-    }
-    table
+    let cells = arms.iter().flat_map(|arm| {
+        arm.methods.iter().filter_map(|(method, _)| results.get(&arm.design, &method.name))
+    });
+    rows(results, cells.collect(), 2, &[METHOD, REPS, FDR, SE, POWER, OVER_BH, REFUSED, FDR_OF_BH])
 }
 
 /// A row for each method and a column for each design, of arms that share their methods.
 fn grid(results: &Results, arms: &[Arm], entry: impl Fn(&Cell) -> String) -> Table {
-    let mut table = Table::new(1, ["method".into()].into_iter().chain(arms.iter().map(label)));
+    let mut table = Table::new(
+        1,
+        ["method".into()].into_iter().chain(arms.iter().map(|arm| label(&arm.design))),
+    );
     for (method, _) in arms.iter().take(1).flat_map(|arm| &arm.methods) {
         let entries = arms.iter().map(|arm| match results.get(&arm.design, &method.name) {
-            None => "refuses".into(),
-            Some(cell) if cell.refusals().next().is_some() => entry(cell) + "†",
+            None => "–".into(),
+            Some(cell) if !cell.applies() => "refuses".into(),
+            Some(cell) if cell.refusals().next().is_some() => {
+                format!("{}\u{a0}†{}", entry(cell), share_refused(cell))
+            }
             Some(cell) => entry(cell),
         });
         table.row([method.name.clone()].into_iter().chain(entries));
@@ -93,7 +168,7 @@ fn grid(results: &Results, arms: &[Arm], entry: impl Fn(&Cell) -> String) -> Tab
 
 /// FDR at 0.1, with power in brackets.
 pub fn fdr_and_power(results: &Results, arms: &[Arm]) -> Table {
-    grid(results, arms, |cell| format!("{}\u{a0}({})", fdr(cell, MAIN), power(cell, MAIN)))
+    grid(results, arms, |cell| format!("{}\u{a0}({})", fdr(results, cell, MAIN), power(cell, MAIN)))
 }
 
 /// Bias, with RMSE in brackets.
@@ -143,7 +218,9 @@ pub fn references(results: &Results, arms: &[Arm]) -> Table {
             Some((ours, theirs)) => format!("{:.3} ± {:.3} ({theirs:.3})", ours.value, ours.se),
             None => "–".into(),
         });
-        table.row([label(arm), method.to_string(), finding.into()].into_iter().chain(entries));
+        table.row(
+            [label(&arm.design), method.to_string(), finding.into()].into_iter().chain(entries),
+        );
     }
     table
 }

@@ -4,3 +4,4 @@ mod cases;
 mod guarantee;
 mod simulate;
 mod support;
+mod validate;
