@@ -115,7 +115,7 @@ const DEPENDENT_FOR_ALL: &[&str] = &[
     "block-correlated:n=2000:sides=one:block=100",
     "block-correlated:n=2000:covariate=position",
     "shared-factors:n=1000",
-    "copies:n=300:size=5",
+    "copies:n=200",
 ];
 
 const DEPENDENT_FOR_STAR: &[&str] = &["smooth-field", "smooth-field:share=0"];
