@@ -33,7 +33,7 @@ struct Factor {
 }
 
 /// The sizes make the standard deviation of one sample's nulls about 1 ± 0.14 at a strength of 0.2
-/// and 1 ± 0.25 at 0.35, the range of real expression data. There, a factor's share also changes
+/// and 1 ± 0.24 at 0.35, the range of real expression data. There, a factor's share also changes
 /// about twofold from the least to the most expressed genes, which is what the trends give.
 const FACTORS: [Factor; 3] = [
     Factor { size: 1.0, trend: 0.8 },
