@@ -4,11 +4,13 @@ use std::sync::Arc;
 
 use adapt::hash::mix;
 use mt_core::Prob;
+use ndarray::ArrayView2;
 use rand::{Rng, SeedableRng};
 use rand_distr::StandardNormal;
 use rayon::prelude::*;
 
 use crate::points::{Points, stored};
+use crate::rounding::Rounding;
 use crate::{Covariance, Error};
 
 /// The random-number generator that a null sampler draws from.
@@ -19,20 +21,67 @@ type Sampler = dyn Fn(&mut Random, &mut [f64]) + Send + Sync;
 /// The distribution of a null row.
 #[derive(Clone)]
 pub(crate) enum Null {
-    /// Rows are whitened, so that the bag is standard normal.
-    Normal(Option<Covariance>),
+    Normal(Normal),
     Sampled(Arc<Sampler>),
+}
+
+/// A normal null with mean zero. Rows are whitened, so that the bag is standard normal but for rounding.
+#[derive(Clone, Default)]
+pub(crate) struct Normal {
+    pub covariance: Option<Covariance>,
+    pub rounding: Rounding,
+}
+
+impl Normal {
+    /// Turns a row of statistics into one of the pool.
+    pub fn standardise(&self, row: &mut [f64]) {
+        self.rounding.apply(row);
+        if let Some(covariance) = &self.covariance {
+            covariance.whiten(row);
+        }
+    }
+
+    /// The step of each whitened statistic given those before it, which is 0 without rounding.
+    pub fn whitened_steps(&self) -> impl Iterator<Item = f64> {
+        let deviation = |j| self.covariance.as_ref().map_or(1.0, |c| c.conditional_deviation(j));
+        let steps = self.rounding.steps().iter().enumerate();
+        steps.map(move |(j, step)| step.unwrap_or(0.0) / deviation(j))
+    }
+
+    /// Draws a row of the pool.
+    fn fill(&self, random: &mut Random, row: &mut [f64]) {
+        row.fill_with(|| random.sample(StandardNormal));
+        if self.rounding.any() {
+            if let Some(covariance) = &self.covariance {
+                covariance.unwhiten(row);
+            }
+            self.standardise(row);
+        }
+    }
 }
 
 /// Rows drawn from one stream, so that the bag is the same at any number of threads.
 const BLOCK: usize = 1024;
 
 impl Null {
-    pub fn covariance(&self) -> Option<&Covariance> {
+    pub fn normal(&self) -> Option<&Normal> {
         match self {
-            Self::Normal(covariance) => covariance.as_ref(),
+            Self::Normal(normal) => Some(normal),
             Self::Sampled(_) => None,
         }
+    }
+
+    pub fn covariance(&self) -> Option<&Covariance> {
+        self.normal()?.covariance.as_ref()
+    }
+
+    /// This null, rounded as the columns of `x` are. A user's sampler does its own rounding.
+    pub fn rounded_like(&self, x: ArrayView2<f64>) -> Self {
+        let mut null = self.clone();
+        if let Self::Normal(normal) = &mut null {
+            normal.rounding = Rounding::of(x, normal.covariance.as_ref());
+        }
+        null
     }
 
     /// Draws a bag. Each `key` gives another, and a smaller bag is the start of a larger one.
@@ -40,13 +89,15 @@ impl Null {
         let mut values = vec![0.0; rows * dimension];
         values.par_chunks_mut(BLOCK * dimension).enumerate().for_each(|(block, values)| {
             let mut random = Random::seed_from_u64(mix(key, block as u64));
-            let Self::Sampled(sampler) = self else {
-                return values.fill_with(|| stored(random.sample(StandardNormal)));
-            };
             let mut buffer = vec![0.0; dimension];
             for row in values.chunks_mut(dimension) {
-                buffer.fill(f64::NAN);
-                sampler(&mut random, &mut buffer);
+                match self {
+                    Self::Normal(normal) => normal.fill(&mut random, &mut buffer),
+                    Self::Sampled(sampler) => {
+                        buffer.fill(f64::NAN);
+                        sampler(&mut random, &mut buffer);
+                    }
+                }
                 row.iter_mut().zip(&buffer).for_each(|(to, &value)| *to = stored(value));
             }
         });

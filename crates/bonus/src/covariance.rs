@@ -75,6 +75,23 @@ impl Covariance {
         check_shape(self.factor.dim(), dimension)
     }
 
+    /// The standard deviation of a statistic.
+    pub(crate) fn deviation(&self, j: usize) -> f64 {
+        self.factor.row(j).dot(&self.factor.row(j)).sqrt()
+    }
+
+    /// The standard deviation of a statistic given those before it.
+    pub(crate) fn conditional_deviation(&self, j: usize) -> f64 {
+        self.factor[[j, j]]
+    }
+
+    /// Turns a standard normal row into one with this covariance.
+    pub(crate) fn unwhiten(&self, x: &mut [f64]) {
+        for i in (0..x.len()).rev() {
+            x[i] = x[..=i].iter().zip(self.factor.row(i)).map(|(x, weight)| x * weight).sum();
+        }
+    }
+
     /// Turns a row into one whose null is standard normal.
     pub(crate) fn whiten(&self, x: &mut [f64]) {
         for (i, row) in self.factor.rows().into_iter().enumerate() {

@@ -89,6 +89,12 @@ pub enum Error {
         /// The rows tested.
         rows: usize,
     },
+    /// The rows seem to be correlated with each other.
+    #[error(
+        "{0}, so BONuS cannot control FDR: keep one row of each correlated group, or give each row a p-value and use \
+         AdaPT (fdr adapt) or BH"
+    )]
+    Dependent(crate::Dependence),
     /// A user's sampler wrote NaN.
     #[error("the null sampler gave a missing value: it must fill the whole row with numbers")]
     Sampler,

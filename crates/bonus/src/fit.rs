@@ -35,6 +35,7 @@ pub struct Fit {
     pub(crate) directions: Vec<Direction>,
     /// Each row's whitened squared length, under a normal null.
     pub(crate) chi_square: Option<Vec<f64>>,
+    pub(crate) rounding: Vec<Option<f64>>,
     pub(crate) warnings: Vec<String>,
 }
 
@@ -103,6 +104,11 @@ impl Fit {
         PValues::from_chi_square(self.chi_square.as_ref()?, self.dimension as f64).ok()
     }
 
+    /// For each statistic, the step to which it was found rounded. The synthetic rows were rounded alike.
+    pub fn rounding(&self) -> &[Option<f64>] {
+        &self.rounding
+    }
+
     /// The region as it shrank, thinned to a step for each half percent of its real rows.
     pub fn path(&self) -> &[Step] {
         &self.path
@@ -119,7 +125,18 @@ impl Fit {
             "Nulls were counted by {} synthetic rows and the {like}-like estimate.",
             self.synthetic
         );
-        vec![learner, bag]
+        [learner, bag].into_iter().chain(self.explain_rounding()).collect()
+    }
+
+    fn explain_rounding(&self) -> Option<String> {
+        let steps = self.rounding.iter().flatten();
+        let coarsest = steps.clone().copied().reduce(f64::max)? as f32;
+        Some(format!(
+            "{} of the {} statistics are rounded, to steps of up to {coarsest}, so the synthetic rows were rounded \
+             alike. The chi-square p-values make no such allowance.",
+            steps.count(),
+            self.dimension
+        ))
     }
 
     /// What the user should know about this input, a sentence each.

@@ -9,6 +9,7 @@ mod guarantee;
 mod learner;
 mod low_rank;
 mod points;
+mod rounding;
 mod screen;
 mod settings;
 
@@ -19,11 +20,12 @@ pub use fit::{Fit, Step, Trial};
 pub use guarantee::{Estimate, Label, View};
 pub use learner::{ChiSquare, Direction, Fixed, Learner, Ranking};
 pub use low_rank::LowRank;
+pub use screen::Dependence;
 pub use settings::Bonus;
 
 /// What the FDR guarantee rests on, in one line.
-pub const ASSUMPTIONS: &str = "FDR is controlled if the null rows are independent draws from the stated null distribution, \
-                               and independent of the other rows.";
+pub const ASSUMPTIONS: &str = "FDR is controlled if, given the non-null rows, the null rows are independent of each \
+                               other and each has exactly the stated null distribution.";
 
 /// The most statistics in a row.
 pub const MAX_DIMENSION: usize = 500;

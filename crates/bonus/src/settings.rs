@@ -3,10 +3,10 @@ use std::sync::Arc;
 use adapt::hash::mix;
 use ndarray::ArrayView2;
 
-use crate::bag::{self, Null};
+use crate::bag::{self, Normal, Null};
 use crate::guarantee::Pool;
 use crate::points::Points;
-use crate::screen::{Misfit, misfit};
+use crate::screen::{Misfit, Spectrum, dependence, misfit};
 use crate::{
     ChiSquare, Covariance, Error, Estimate, Fit, Learner, LowRank, MAX_DIMENSION, MAX_VALUES,
     Random, Ranking, double,
@@ -42,17 +42,19 @@ pub struct Bonus {
     synthetic: Option<usize>,
     seed: u64,
     allow_null_mismatch: bool,
+    assume_independent: bool,
 }
 
 impl Default for Bonus {
     fn default() -> Self {
         Self {
-            null: Null::Normal(None),
+            null: Null::Normal(Normal::default()),
             learners: None,
             estimate: Estimate::default(),
             synthetic: None,
             seed: 0,
             allow_null_mismatch: false,
+            assume_independent: false,
         }
     }
 }
@@ -67,7 +69,8 @@ impl Bonus {
     /// Takes a null row to be normal with mean zero and this covariance. Learners see whitened rows.
     #[must_use]
     pub fn covariance(self, covariance: Covariance) -> Self {
-        Self { null: Null::Normal(Some(covariance)), ..self }
+        let normal = Normal { covariance: Some(covariance), ..Normal::default() };
+        Self { null: Null::Normal(normal), ..self }
     }
 
     /// Takes a null row to be what `sampler` writes, with all its randomness from the generator.
@@ -112,22 +115,31 @@ impl Bonus {
         Self { seed, ..self }
     }
 
-    /// Runs, with a warning, even if the rows contradict the normal null.
+    /// Runs, with a warning, even if the rows contradict the normal null. That includes rows that
+    /// seem correlated, which can look the same.
     #[must_use]
     pub fn allow_null_mismatch(self, allow: bool) -> Self {
         Self { allow_null_mismatch: allow, ..self }
+    }
+
+    /// Takes the independence of the rows on trust, as the paper does. A run that would be refused
+    /// with [`Error::Dependent`] goes on, with a warning.
+    #[must_use]
+    pub fn assume_independent(self, assume: bool) -> Self {
+        Self { assume_independent: assume, ..self }
     }
 
     /// Runs the procedure on one row of statistics for each hypothesis. A row with a NaN is not tested.
     ///
     /// # Errors
     /// If nothing is tested, a limit is passed, the covariance has another size, the rows contradict
-    /// the normal null, or a user's sampler or learner gives NaN.
+    /// the normal null or seem correlated, or a user's sampler or learner gives NaN.
     pub fn run(&self, x: ArrayView2<f64>) -> Result<Fit, Error> {
         let dimension = self.check(x)?;
-        let covariance = self.null.covariance();
+        let null = self.null.rounded_like(x);
+        let normal = null.normal();
         let (real, rows) =
-            Points::complete(x, |row| covariance.into_iter().for_each(|c| c.whiten(row)));
+            Points::complete(x, |row| normal.into_iter().for_each(|n| n.standardise(row)));
         if rows.is_empty() {
             return Err(Error::Empty);
         }
@@ -136,21 +148,20 @@ impl Bonus {
             values.for_each(|(at, value)| column[rows[at] as usize] = value);
             column
         };
-        let normal = matches!(self.null, Null::Normal(_));
-        let warnings = if normal { Vec::from_iter(self.screen(&real)?) } else { Vec::new() };
+        let warnings = normal.map_or(Ok(Vec::new()), |normal| self.screen(&real, normal))?;
         let chi_square =
-            normal.then(|| by_input_row(&mut real.squared_lengths().map(f64::from).enumerate()));
+            normal.map(|_| by_input_row(&mut real.squared_lengths().map(f64::from).enumerate()));
 
-        let mut pool = Pool::new(&real, &self.bag(&real)?, self.estimate);
+        let mut pool = Pool::new(&real, &self.bag(&real, &null)?, self.estimate);
         drop(real);
         let learners = self.learners.clone().unwrap_or_else(|| default_learners(dimension));
         let (chosen, trials) = match learners.len() {
             0 => return Err(Error::NoLearner),
             1 => (0, Vec::new()),
-            _ => double::choose(&learners, pool.view(), &self.null, self.key(2))?,
+            _ => double::choose(&learners, pool.view(), &null, self.key(2))?,
         };
         let mut directions = reveal_all(&mut pool, learners[chosen].as_ref())?.directions;
-        if let Some(covariance) = covariance {
+        if let Some(covariance) = null.covariance() {
             directions.iter_mut().for_each(|d| covariance.unwhiten_weights(&mut d.weights));
         }
 
@@ -166,6 +177,7 @@ impl Bonus {
             trials,
             directions,
             chi_square,
+            rounding: normal.map_or(vec![None; dimension], |n| n.rounding.steps().to_vec()),
             warnings,
         })
     }
@@ -186,9 +198,28 @@ impl Bonus {
         }
     }
 
-    /// Refuses rows that contradict the null, or says what is odd about them.
-    fn screen(&self, real: &Points) -> Result<Option<String>, Error> {
-        let warning = |misfit| match misfit {
+    /// Refuses rows that contradict the assumptions, or says what is odd about them.
+    fn screen(&self, real: &Points, null: &Normal) -> Result<Vec<String>, Error> {
+        let spectrum = Spectrum::of(real);
+        let mut warnings = Vec::new();
+        if let Some(misfit) = misfit(real, spectrum.as_ref()) {
+            warnings.push(self.tolerate(misfit, real)?);
+        }
+        if let Some(dependence) = dependence(real, spectrum.as_ref(), null) {
+            if !self.assume_independent && !self.allow_null_mismatch {
+                return Err(Error::Dependent(dependence));
+            }
+            let warning = format!(
+                "FDR may not be controlled: {dependence}. The run took the rows for independent, as asked."
+            );
+            warnings.insert(0, warning);
+        }
+        Ok(warnings)
+    }
+
+    /// The warning for a misfit, unless it is one to refuse.
+    fn tolerate(&self, misfit: Misfit, real: &Points) -> Result<String, Error> {
+        match misfit {
             Misfit::NoNulls(inner) if !self.allow_null_mismatch => {
                 Err(Error::NoNulls { inner, rows: real.len() })
             }
@@ -207,8 +238,7 @@ impl Bonus {
                 "The median row lies {wide:.2} times as far out as a null would. Either signals are common, or the \
                  null is too narrow and FDR is not controlled."
             )),
-        };
-        misfit(real).map(warning).transpose()
+        }
     }
 
     /// The key of a bag's streams, far from any that a user's own seeded data would come from.
@@ -216,10 +246,10 @@ impl Bonus {
         mix(mix(u64::from_be_bytes(*b"bonus\0\0\0"), self.seed), bag)
     }
 
-    fn bag(&self, real: &Points) -> Result<Points, Error> {
-        let draw = |rows| self.null.draw(rows, real.dimension, self.key(1));
+    fn bag(&self, real: &Points, null: &Null) -> Result<Points, Error> {
+        let draw = |rows| null.draw(rows, real.dimension, self.key(1));
         let [usual, generous] = bag::sizes(real.len(), real.dimension);
-        if self.synthetic.is_some() || usual == generous || matches!(self.null, Null::Sampled(_)) {
+        if self.synthetic.is_some() || usual == generous || null.normal().is_none() {
             return draw(self.synthetic.unwrap_or(usual));
         }
         let mut bag = draw(generous)?;
