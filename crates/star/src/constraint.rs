@@ -125,7 +125,10 @@ impl<C: Constraint> Custom<'_, C> {
 
 impl<C: Constraint> Shape for Custom<'_, C> {
     fn surroundings(&self, evidence: &Evidence) -> Vec<Vec<f32>> {
-        let evidence = &evidence.centred;
+        self.neighbour_sums(&evidence.centred)
+    }
+
+    fn neighbour_sums(&self, evidence: &[f32]) -> Vec<Vec<f32>> {
         let sum = |rows: &[u32], of: &[f32]| rows.iter().map(|&row| of[row as usize]).sum::<f32>();
         let sums: Vec<f32> = self.neighbours.iter().map(|rows| sum(rows, evidence)).collect();
         let near = |row: usize| sums[row] / (self.neighbours[row].len() + 1) as f32;

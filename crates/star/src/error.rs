@@ -37,6 +37,9 @@ pub enum Error {
          control: use a position that is unrelated to the p-value of a null"
     )]
     RevealingCoordinate(String),
+    /// The p-values contradict what the guarantee assumes of the nulls.
+    #[error("{0}, so STAR cannot control FDR: use AdaPT (fdr adapt), which keeps no shape, or BH")]
+    Assumption(crate::Violation),
     /// Two nodes have the same id.
     #[error("the id '{id}' names more than one row: give each hypothesis an id of its own")]
     DuplicateId {

@@ -15,15 +15,15 @@ pub use constraint::Constraint;
 pub use error::Error;
 pub use fit::{Fit, Step};
 pub use graph::{Graph, Heredity, Hierarchy};
-pub use guarantee::View;
+pub use guarantee::{View, Violation};
 pub use mt_core::PValues;
 pub use region::{Boxed, Convex, MAX_AXES};
 pub use settings::{Score, Star};
 pub use structure::Structure;
 
 /// What the FDR guarantee rests on, in one line.
-pub const ASSUMPTIONS: &str = "FDR is controlled if, given the structure, the null p-values are independent of each other \
-                               and of the rest, and uniform or conservative.";
+pub const ASSUMPTIONS: &str = "FDR is controlled if, given the structure and the non-null p-values, the null p-values are \
+                               independent of each other, each with a density that does not fall.";
 
 /// The most rows in one run.
 pub const MAX_ROWS: usize = adapt::MAX_ROWS;

@@ -36,10 +36,8 @@ pub struct Star {
     p_star: Option<f64>,
     seed: u64,
     allow_revealing_coordinates: bool,
+    assume_independent: bool,
 }
-
-const DEPENDENT: &str = "Large p-values resemble their neighbours. If that is because the nulls are correlated, as in a \
-                         smoothed image or where a parent's test reuses its children's data, FDR is not controlled.";
 
 /// A user's score.
 type Judge<'a> = &'a mut dyn FnMut(&View) -> Vec<f64>;
@@ -75,11 +73,19 @@ impl Star {
         Self { allow_revealing_coordinates: allow, ..self }
     }
 
+    /// Takes the [`ASSUMPTIONS`](crate::ASSUMPTIONS) on trust, as the paper does. A run that would be
+    /// refused with [`Error::Assumption`] goes on, with a warning.
+    #[must_use]
+    pub fn assume_independent(self, assume: bool) -> Self {
+        Self { assume_independent: assume, ..self }
+    }
+
     /// Runs the procedure. A row with a missing p-value is not tested, and is never rejected.
     ///
     /// # Errors
     /// If nothing is tested, the lengths differ, `p*` is out of range, the list was cut off at some
-    /// p-value, a coordinate gives away the p-value, or a user's constraint names a wrong row.
+    /// p-value, a coordinate gives away the p-value, the p-values contradict the
+    /// [`ASSUMPTIONS`](crate::ASSUMPTIONS), or a user's constraint names a wrong row.
     pub fn run(&self, p: &PValues, structure: &dyn Structure) -> Result<Fit, Error> {
         self.peel(p, structure, None)
     }
@@ -118,8 +124,14 @@ impl Star {
                 excluded.len()
             ));
         }
-        if vault.seems_dependent(&*shape) {
-            warnings.push(DEPENDENT.into());
+        if let Some(violation) = vault.violation(&*shape) {
+            if !self.assume_independent {
+                return Err(Error::Assumption(violation));
+            }
+            warnings.insert(
+                0,
+                format!("FDR may not be controlled: {violation}. The run went on, as asked."),
+            );
         }
 
         let assisted = self.score == Score::ModelAssisted && judge.is_none();

@@ -45,9 +45,12 @@ pub trait Shape {
         Vec::new()
     }
 
-    /// Columns that summarise the evidence around each row, leaving out the row's own. The first
-    /// looks the least far.
+    /// Columns that summarise the evidence around each row, leaving out the row's own.
     fn surroundings(&self, evidence: &Evidence) -> Vec<Vec<f32>>;
+
+    /// For each kind of neighbourhood, a weighted sum of the `values` of each row's neighbours. A
+    /// row is not its own neighbour.
+    fn neighbour_sums(&self, values: &[f32]) -> Vec<Vec<f32>>;
 
     /// Removes a good part of the candidates, those of least `worth` as far as the constraint
     /// allows. The set must be admissible after every step.

@@ -23,6 +23,16 @@ impl Family<'_> {
         beliefs.into_iter().flatten().chain([self.siblings(centred)]).collect()
     }
 
+    /// Two columns: the sum of the `values` of a node's parents and children, and the mean of its siblings'.
+    pub fn relatives(&self, values: &[f32]) -> [Vec<f32>; 2] {
+        let mut adjacent = vec![0.0; values.len()];
+        for (child, parent) in self.parents.pairs() {
+            adjacent[child as usize] += values[parent as usize];
+            adjacent[parent as usize] += values[child as usize];
+        }
+        [adjacent, self.siblings(values)]
+    }
+
     /// The log odds of signal that each node gets from below and from above, if signal passes down the
     /// edges as a Markov chain. On a tree this belief propagation is exact. On a DAG a node shares
     /// its message among its parents, or many paths would count it many times.

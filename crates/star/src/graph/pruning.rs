@@ -45,6 +45,23 @@ impl Pruning {
         Self { parents, row, tested, weak, slot: left.clone(), left }
     }
 
+    fn family(&self) -> Family<'_> {
+        Family { parents: &self.parents, weak: self.weak }
+    }
+
+    /// Values of the view's rows in the order of the nodes.
+    fn by_node(&self, values: &[f32], untested: f32) -> Vec<f32> {
+        self.row.iter().map(|&row| *values.get(row as usize).unwrap_or(&untested)).collect()
+    }
+
+    /// Values of the nodes in the order of the view's rows.
+    fn by_row(&self, values: &[f32]) -> Vec<f32> {
+        let mut rows = vec![0.0; self.row.len()];
+        self.row.iter().zip(values).for_each(|(&row, &value)| rows[row as usize] = value);
+        rows.truncate(self.tested);
+        rows
+    }
+
     /// The slots of the parents that are left to the node in a slot.
     fn parents_left(&self, slot: usize) -> impl Iterator<Item = usize> {
         let parents = self.parents.of(self.left[slot] as usize).iter();
@@ -83,18 +100,15 @@ impl Pruning {
 
 impl Shape for Pruning {
     fn surroundings(&self, evidence: &Evidence) -> Vec<Vec<f32>> {
-        let by_node = |values: &[f32], untested: f32| -> Vec<f32> {
-            self.row.iter().map(|&row| *values.get(row as usize).unwrap_or(&untested)).collect()
-        };
-        let family = Family { parents: &self.parents, weak: self.weak };
-        let (centred, ratio) = (by_node(&evidence.centred, 0.0), by_node(&evidence.ratio, 1.0));
-        let by_row = |column: Vec<f32>| {
-            let mut rows = vec![0.0; self.row.len()];
-            self.row.iter().zip(column).for_each(|(&row, value)| rows[row as usize] = value);
-            rows.truncate(self.tested);
-            rows
-        };
-        family.columns(&centred, &ratio).into_iter().map(by_row).collect()
+        let centred = self.by_node(&evidence.centred, 0.0);
+        let ratio = self.by_node(&evidence.ratio, 1.0);
+        let columns = self.family().columns(&centred, &ratio);
+        columns.iter().map(|column| self.by_row(column)).collect()
+    }
+
+    fn neighbour_sums(&self, values: &[f32]) -> Vec<Vec<f32>> {
+        let columns = self.family().relatives(&self.by_node(values, 0.0));
+        columns.iter().map(|column| self.by_row(column)).collect()
     }
 
     fn shrink(&mut self, worth: &[f64], candidates: &mut Candidates) -> Result<(), Error> {

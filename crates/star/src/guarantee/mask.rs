@@ -2,7 +2,7 @@ use adapt::hash::{mix, unit};
 use mt_core::sort::{float_key, sort_by_key};
 use rayon::prelude::*;
 
-use super::{Candidates, screen};
+use super::{Candidates, Violation, screen};
 use crate::structure::Shape;
 
 /// The values of `p*` that a run chooses from, in ascending order.
@@ -81,9 +81,9 @@ impl Vault {
         self.tied
     }
 
-    /// Whether neighbouring nulls seem to move together. It must steer nothing.
-    pub fn seems_dependent(&self, shape: &dyn Shape) -> bool {
-        screen::large_p_values_cluster(&self.p, shape)
+    /// How the p-values contradict the assumptions, if they do. It may stop a run, and must steer none.
+    pub fn violation(&self, shape: &dyn Shape) -> Option<Violation> {
+        screen::violation(&self.p, self.tied, shape)
     }
 
     /// The masked value on a rung, to 24 bits since further ones would betray the colour.

@@ -10,3 +10,4 @@ mod screen;
 
 pub use candidates::{Candidates, View};
 pub(crate) use mask::Vault;
+pub use screen::Violation;

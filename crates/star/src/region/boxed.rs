@@ -110,6 +110,10 @@ impl Shape for Faces {
         self.field.surroundings(&evidence.centred)
     }
 
+    fn neighbour_sums(&self, values: &[f32]) -> Vec<Vec<f32>> {
+        self.field.surroundings(values)
+    }
+
     fn shrink(&mut self, worth: &[f64], candidates: &mut Candidates) -> Result<(), Error> {
         let rows: Vec<u32> = candidates.rows().collect();
         let mut faces: Vec<_> = self.axes.iter().map(|axis| axis.split(&rows, worth)).collect();

@@ -103,6 +103,10 @@ impl Shape for Plane {
         self.field.surroundings(&evidence.centred)
     }
 
+    fn neighbour_sums(&self, values: &[f32]) -> Vec<Vec<f32>> {
+        self.field.surroundings(values)
+    }
+
     fn shrink(&mut self, worth: &[f64], candidates: &mut Candidates) -> Result<(), Error> {
         let rows: Vec<u32> = candidates.rows().collect();
         let points = self.rounded(&rows);
