@@ -5,5 +5,6 @@ mod inputs;
 mod invariance;
 mod leak;
 mod learners;
+mod screen;
 mod session;
 mod support;

@@ -1,5 +1,6 @@
 //! Tests of the public interface.
 
 mod corrections;
+mod cutoff;
 mod probabilities;
 mod sort;

@@ -1,4 +1,5 @@
 use std::fmt;
+use std::ops::Range;
 
 use mt_core::{PValues, Prob};
 
@@ -13,11 +14,22 @@ const LEAST_EXPECTED: f64 = 3.0;
 /// The first class of p that holds mostly nulls, and the first of the upper half.
 const MIDDLE: usize = 3;
 const UPPER: usize = 5;
+/// The classes up to 0.2, and those from there to 0.6.
+const SMALL: Range<usize> = 0..MIDDLE + 1;
+const MIDDLING: Range<usize> = MIDDLE + 1..MIDDLE + 3;
 /// Fewer tests than this in the upper classes cannot show whether the nulls differ.
 const LEAST_NULLS: u64 = 50;
 /// The share of the middling p-values that must lie in strata without large ones to condemn a
 /// covariate: as a rule, and if large p-values are in surplus.
 const STARVED: (f64, f64) = (0.25, 0.85);
+/// To condemn a covariate, the share of the largest p-values in one interval of it must also exceed
+/// that of the lower ones by this. A fold change of counts has 0.6, and a position in a smooth field
+/// seldom has 0.5.
+const SEPARATION: f64 = 0.55;
+/// The same for a set of levels, which is a freer choice than an interval.
+const SEPARATION_OF_LEVELS: f64 = 0.75;
+/// The most [`reversals`] of a covariate that knows the statistic. Long correlated blocks have about 1.
+const REVERSALS: f64 = 0.25;
 
 /// One value for each row. NaN is missing, and missing values form a stratum of their own.
 #[derive(Debug, Clone, Copy)]
@@ -144,11 +156,57 @@ fn independence(strata: &[Stratum], all: &Stratum) -> Independence {
     let middle = |s: &Stratum| (s.counts[MIDDLE + 1] + s.counts[MIDDLE + 2], 0.4);
     let starved = share(&|s| denser(middle(s), 4.0, s.class(top)), &|s| middle(s).0);
     let enough = if denser(all.class(top), 1.5, middle(all)) { STARVED.1 } else { STARVED.0 };
+    // The size of a one-sided statistic puts small p-values with the largest, and only the middle apart.
+    let sorted = [SMALL, MIDDLING].into_iter().any(|lower| sorts(strata, all, lower));
     match share(&uneven, &Stratum::tested) {
         0.0 => Independence::Plausible,
-        _ if starved >= enough => Independence::Violated,
+        _ if starved >= enough && sorted => Independence::Violated,
         share => Independence::Uneven { share },
     }
+}
+
+/// A stratum's p-values in the `lower` classes, and in the top one.
+fn lower_and_top(stratum: &Stratum, lower: &Range<usize>) -> (f64, f64) {
+    let lower: u64 = stratum.counts[lower.clone()].iter().sum();
+    (lower as f64, stratum.counts[CLASSES.len() - 1] as f64)
+}
+
+/// Whether the largest p-values have a place apart from the `lower` classes, and give way to them steadily.
+///
+/// Correlated neighbours also leave some strata without large p-values, but here and there.
+fn sorts(strata: &[Stratum], all: &Stratum, lower: Range<usize>) -> bool {
+    let (all_lower, all_top) = lower_and_top(all, &lower);
+    let surplus = |stratum: &Stratum| {
+        let (lower, top) = lower_and_top(stratum, &lower);
+        top / all_top.max(1.0) - lower / all_lower.max(1.0)
+    };
+    let (ranges, levels): (Vec<Stratum>, Vec<Stratum>) =
+        strata.iter().partition(|stratum| matches!(stratum.group, Group::Range(..)));
+    let best_levels: f64 = levels.iter().map(|level| surplus(level).max(0.0)).sum();
+    if ranges.is_empty() {
+        return best_levels > SEPARATION_OF_LEVELS;
+    }
+    let (mut ending_here, mut best_interval) = (0.0, 0.0);
+    for range in &ranges {
+        ending_here = f64::max(ending_here + surplus(range), 0.0);
+        best_interval = f64::max(best_interval, ending_here);
+    }
+    best_interval + best_levels > SEPARATION && reversals(&ranges, &lower) <= REVERSALS
+}
+
+/// How much the p-values rise again on the way out from their peak, as a share of their range.
+fn reversals(ranges: &[Stratum], lower: &Range<usize>) -> f64 {
+    let height = |stratum: &Stratum| {
+        let (lower, top) = lower_and_top(stratum, lower);
+        (top - lower) / stratum.tested() as f64
+    };
+    let heights: Vec<f64> = ranges.iter().map(height).collect();
+    let peak = (0..heights.len()).max_by(|&a, &b| heights[a].total_cmp(&heights[b]));
+    let Some(peak) = peak else { return 0.0 };
+    let before: f64 = heights[..=peak].windows(2).map(|pair| (pair[0] - pair[1]).max(0.0)).sum();
+    let after: f64 = heights[peak..].windows(2).map(|pair| (pair[1] - pair[0]).max(0.0)).sum();
+    let range = heights[peak] - heights.iter().copied().fold(f64::INFINITY, f64::min);
+    (before + after) / range.max(f64::MIN_POSITIVE)
 }
 
 impl Information {

@@ -1,6 +1,7 @@
 //! Tests of the public interface.
 
 mod against_r;
+mod correlated;
 mod diagnose;
 mod estimators;
 mod hard_inputs;
