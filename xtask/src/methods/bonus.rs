@@ -12,7 +12,14 @@ pub const VALIDATION: &[(&str, usize, &[&str])] = &[
     ("bonus-low-rank:n=400:dimension=5:rank=2", 1000, &["bonus", "bonus-bh"]),
     ("bonus-low-rank:n=400:dimension=5:share=0", 1000, &["bonus", "bonus-bh"]),
     ("bonus-sparse:n=400:dimension=5", 1000, &["bonus", "bonus-bh"]),
+    ("bonus-rounded:n=400:dimension=5", 1000, &["bonus"]),
+    ("bonus-correlated:n=400:dimension=5:rho=0.2", 1000, BOTH_WAYS),
+    ("bonus-correlated:n=400:dimension=5:block=20:rho=0.5", 200, BOTH_WAYS),
+    ("bonus-correlated:n=400:dimension=5:block=10:rho=1:share=0", 200, BOTH_WAYS),
 ];
+
+/// Where the rows are correlated, the default is shown beside the procedure of the paper.
+const BOTH_WAYS: &[&str] = &["bonus", "bonus-independent"];
 
 fn method(name: &str, about: &str, settings: Bonus) -> Method {
     let method = Method::q_values(name, about, move |sample, seed| {
@@ -25,9 +32,12 @@ fn method(name: &str, about: &str, settings: Bonus) -> Method {
 
 pub fn methods() -> Vec<Method> {
     let (bh, rank_one) = (Bonus::new().estimate(Estimate::Bh), Bonus::new().learner(LowRank(1)));
+    let independent = Bonus::new().assume_independent(true);
     vec![
         method("bonus", "Double BONuS with the Storey-like estimate.", Bonus::new()).guaranteed(),
         method("bonus-bh", "Double BONuS with the BH-like estimate.", bh).guaranteed(),
         method("bonus-rank-1", "BONuS with the rank-one learner alone.", rank_one),
+        method("bonus-independent", "Double BONuS, assuming independence.", independent)
+            .usual_for(|_| false),
     ]
 }

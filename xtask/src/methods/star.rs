@@ -22,7 +22,22 @@ pub const VALIDATION: &[(&str, usize, &[&str])] = &[
     ("star-dag:n=500:share=0.2", 1000, &["star-strong", "star-weak"]),
     ("star-dag:n=500:share=0.2:truth=weak", 1000, &["star-strong", "star-weak"]),
     ("star-dag:n=500:share=0.5:truth=scattered", 1000, &["star-strong", "star-weak"]),
+    ("smooth-field:n=900:sides=one:share=0", 200, CONVEX_BOTH_WAYS),
+    ("smooth-field:n=900:width=0.6", 200, CONVEX_BOTH_WAYS),
+    (
+        "block-correlated:n=2000:covariate=position:block=100",
+        200,
+        &["star-box", "star-box-independent"],
+    ),
+    ("tree-pooled:n=511:sides=one", 1000, TREE_BOTH_WAYS),
+    ("tree-factor:n=1000:sides=one", 1000, TREE_BOTH_WAYS),
+    ("tree-factor:n=1000", 1000, TREE_BOTH_WAYS),
+    ("tree-hollow:n=1000", 1000, TREE_BOTH_WAYS),
 ];
+
+/// Where the assumptions fail, the default is shown beside the procedure of the paper.
+const CONVEX_BOTH_WAYS: &[&str] = &["star-convex", "star-convex-independent"];
+const TREE_BOTH_WAYS: &[&str] = &["star-tree", "star-tree-independent"];
 
 /// A constraint: its name in methods, the scenarios it suits, and how a sample gives it.
 type Constraint = (&'static str, fn(&str) -> bool, fn(&Sample) -> Result<Box<dyn Structure + '_>>);
@@ -38,7 +53,11 @@ const CONSTRAINTS: [Constraint; 5] = [
         |name| name == "star-box",
         |sample| Ok(Box::new(Boxed::new(super::adapt::covariates(sample))?)),
     ),
-    ("tree", |name| name.starts_with("star-tree"), |sample| hierarchy(sample, Heredity::Tree)),
+    (
+        "tree",
+        |name| name.starts_with("star-tree") || name.starts_with("tree-"),
+        |sample| hierarchy(sample, Heredity::Tree),
+    ),
     ("strong", |name| name == "star-dag", |sample| hierarchy(sample, Heredity::Strong)),
     ("weak", |name| name == "star-dag", |sample| hierarchy(sample, Heredity::Weak)),
 ];
@@ -62,6 +81,7 @@ pub fn methods() -> Vec<Method> {
         [
             method("", ", at its defaults", Star::new()).guaranteed().usual_for(usual),
             method("-free", ", the model-free score and p* = 0.5", free).usual_for(usual),
+            method("-independent", ", assuming independence", Star::new().assume_independent(true)),
         ]
     };
     CONSTRAINTS.into_iter().flat_map(variants).collect()

@@ -3,10 +3,11 @@
 use mt_core::normal::upper_tail;
 use rand::Rng;
 
+use super::dependent::SIDES;
 use super::prior::{effect, share};
 use super::several::numbered;
 use crate::numeric::{gaussian, uniform, uniforms};
-use crate::{Column, Design, Generator, Parameter, Random, Regime, Sample, Scenario, Values};
+use crate::{Column, Design, Generator, Null, Parameter, Random, Regime, Sample, Scenario, Values};
 
 const NULL_MEAN: Parameter =
     Parameter::real("null-mean", 0.0, [-20.0, 0.0], "mean z-value of a null");
@@ -83,6 +84,35 @@ pub const SCENARIOS: &[Scenario] = &[
         ],
         prepare: |design| graph(design, design.count("parents"), upper_tail),
     },
+    Scenario {
+        name: "tree-pooled",
+        about: "A complete tree in which a parent's test pools its children's data, with signal in the first leaves.",
+        regime: Regime::Dependent,
+        parameters: &[Parameter::n(2047), share(0.1), effect(2.0), BRANCHING, SIDES],
+        prepare: pooled,
+    },
+    Scenario {
+        name: "tree-factor",
+        about: "A complete tree with signals on a rooted subtree, and one factor of noise that all the tests share.",
+        regime: Regime::Dependent,
+        parameters: &[
+            Parameter::n(2000),
+            share(0.1),
+            effect(2.5),
+            BRANCHING,
+            SIDES,
+            Parameter::real("rho", 0.3, [0.0, 1.0], "correlation of any two z-values"),
+        ],
+        prepare: factor,
+    },
+    Scenario {
+        name: "tree-hollow",
+        about: "The same tree, with independent nulls that are uniform up to 0.5 and otherwise just under 1.",
+        // As with atoms, the nulls are independent and valid but outside the guarantee.
+        regime: Regime::Discrete,
+        parameters: &[Parameter::n(2000), share(0.1), effect(2.5), BRANCHING],
+        prepare: hollow,
+    },
 ];
 
 /// The exact p-value of a z-value that is seen only in steps of 0.6, from 0 to 3.
@@ -155,6 +185,74 @@ fn graph(design: &Design, most_parents: usize, p_value: fn(f64) -> f64) -> Gener
             _ => grow(n, &edges, truth == "strong", (share * n as f64) as usize, random),
         };
         Sample { edges: Some(edges), ..tests(non_null, random) }
+    })
+}
+
+/// The edges of a complete tree, in the order of the children.
+fn complete_tree(design: &Design) -> Vec<(usize, usize)> {
+    let branching = design.count("branching");
+    (1..design.n()).map(|child| ((child - 1) / branching, child)).collect()
+}
+
+fn sides(design: &Design) -> Null {
+    if design.choice("sides") == "one" { Null::OneSided } else { Null::Point }
+}
+
+/// A node's z-value is Stouffer's, of the leaves below it. It is a signal if any of them is.
+fn pooled(design: &Design) -> Generator {
+    let (n, effect, null) = (design.n(), design.real("effect"), sides(design));
+    let edges = complete_tree(design);
+    let first_leaf = edges.last().map_or(0, |&(parent, _)| parent + 1);
+    let signals = (design.real("share") * (n - first_leaf) as f64) as usize;
+    Generator::new(move |random| {
+        let (mut sum, mut leaves, mut non_null) = (vec![0.0; n], vec![0.0; n], vec![false; n]);
+        for leaf in first_leaf..n {
+            non_null[leaf] = leaf < first_leaf + signals;
+            sum[leaf] = gaussian(random) + effect * f64::from(non_null[leaf]);
+            leaves[leaf] = 1.0;
+        }
+        for &(parent, child) in edges.iter().rev() {
+            sum[parent] += sum[child];
+            leaves[parent] += leaves[child];
+            non_null[parent] |= non_null[child];
+        }
+        let p = (0..n).map(|node| null.p_value(sum[node] / f64::sqrt(leaves[node]))).collect();
+        Sample { p, non_null, edges: Some(edges.clone()), ..Sample::default() }
+    })
+}
+
+/// A complete tree with signals on a random rooted subtree. `p_values` gets which nodes those are.
+fn on_subtree(
+    design: &Design,
+    p_values: impl Fn(&[bool], &mut Random) -> Vec<f64> + Send + Sync + 'static,
+) -> Generator {
+    let (n, edges) = (design.n(), complete_tree(design));
+    let signals = (design.real("share") * n as f64) as usize;
+    Generator::new(move |random| {
+        let non_null = grow(n, &edges, true, signals, random);
+        let p = p_values(&non_null, random);
+        Sample { p, non_null, edges: Some(edges.clone()), ..Sample::default() }
+    })
+}
+
+fn factor(design: &Design) -> Generator {
+    let (effect, rho, null) = (design.real("effect"), design.real("rho"), sides(design));
+    on_subtree(design, move |non_null, random| {
+        let shared = rho.sqrt() * gaussian(random);
+        let z = |&h: &bool| shared + (1.0 - rho).sqrt() * gaussian(random) + effect * f64::from(h);
+        non_null.iter().map(z).map(|z| null.p_value(z)).collect()
+    })
+}
+
+fn hollow(design: &Design) -> Generator {
+    let effect = design.real("effect");
+    let raised = |u: f64| if u < 0.5 { u } else { 1.0 - (1.0 - u) / 100.0 };
+    on_subtree(design, move |non_null, random| {
+        let p = |&h: &bool| match h {
+            true => upper_tail(gaussian(random) + effect),
+            false => raised(uniform(random)),
+        };
+        non_null.iter().map(p).collect()
     })
 }
 
