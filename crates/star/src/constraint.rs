@@ -47,7 +47,8 @@ pub trait Constraint {
     /// set goes. An untested row is in the set at first, and a piece of only such rows goes first.
     fn removable(&self, inside: &[bool]) -> Vec<Vec<usize>>;
 
-    /// The rows whose signal makes signal in `row` likelier. The model-assisted score uses them.
+    /// The rows whose signal makes signal in `row` likelier. The model-assisted score uses them,
+    /// and so does the check for correlated neighbours, which cannot see them otherwise.
     fn neighbours(&self, row: usize) -> Vec<usize> {
         let _ = row;
         Vec::new()
@@ -128,9 +129,9 @@ impl<C: Constraint> Shape for Custom<'_, C> {
         self.neighbour_sums(&evidence.centred)
     }
 
-    fn neighbour_sums(&self, evidence: &[f32]) -> Vec<Vec<f32>> {
+    fn neighbour_sums(&self, values: &[f32]) -> Vec<Vec<f32>> {
         let sum = |rows: &[u32], of: &[f32]| rows.iter().map(|&row| of[row as usize]).sum::<f32>();
-        let sums: Vec<f32> = self.neighbours.iter().map(|rows| sum(rows, evidence)).collect();
+        let sums: Vec<f32> = self.neighbours.iter().map(|rows| sum(rows, values)).collect();
         let near = |row: usize| sums[row] / (self.neighbours[row].len() + 1) as f32;
         // The neighbours' neighbours, other than the row itself.
         let far = |row: usize| {
@@ -138,7 +139,7 @@ impl<C: Constraint> Shape for Custom<'_, C> {
             for &other in &self.neighbours[row] {
                 let theirs = &self.neighbours[other as usize];
                 let mutual = theirs.binary_search(&(row as u32)).is_ok();
-                total += sums[other as usize] - if mutual { evidence[row] } else { 0.0 };
+                total += sums[other as usize] - if mutual { values[row] } else { 0.0 };
                 count += theirs.len() - usize::from(mutual);
             }
             total / count as f32

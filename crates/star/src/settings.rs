@@ -74,7 +74,8 @@ impl Star {
     }
 
     /// Takes the [`ASSUMPTIONS`](crate::ASSUMPTIONS) on trust, as the paper does. A run that would be
-    /// refused with [`Error::Assumption`] goes on, with a warning.
+    /// refused with [`Error::Assumption`] goes on, with a warning, and the estimate of FDP makes
+    /// no allowance for shared noise.
     #[must_use]
     pub fn assume_independent(self, assume: bool) -> Self {
         Self { assume_independent: assume, ..self }
@@ -93,7 +94,7 @@ impl Star {
     /// Runs the procedure with your own score, which is asked afresh each time a good part of the
     /// set has gone. It gives each row of the view a worth, and the parts of least mean worth go first.
     ///
-    /// With continuous nulls no score can break FDR control. With tied p-values it must not
+    /// Under the [`ASSUMPTIONS`](crate::ASSUMPTIONS) no score can break FDR control. With tied p-values it must not
     /// increase in a row's own masked value.
     ///
     /// # Errors
@@ -113,10 +114,21 @@ impl Star {
         structure: &dyn Structure,
         mut judge: Option<Judge>,
     ) -> Result<Fit, Error> {
-        let mut warnings = Vec::from_iter(self.check(p, structure)?);
+        let revealing = self.check(p, structure)?;
+        // A revealing coordinate that the user allows makes patches of large p-values by itself.
+        let must_hold = !self.assume_independent && revealing.is_none();
+        let mut warnings = Vec::from_iter(revealing);
         let vault = Vault::open(&p.values(), |row| structure.identity(row), self.p_star, self.seed);
         let tied = vault.tied();
         let mut shape = structure.arrange(vault.source(), p.tested())?;
+        if let Some(violation) = vault.violation(&*shape) {
+            if must_hold {
+                return Err(Error::Assumption(violation));
+            }
+            warnings.push(format!(
+                "FDR may not be controlled: {violation}. The run went on, as asked."
+            ));
+        }
         let excluded = shape.excluded();
         if !excluded.is_empty() {
             warnings.push(format!(
@@ -124,19 +136,10 @@ impl Star {
                 excluded.len()
             ));
         }
-        if let Some(violation) = vault.violation(&*shape) {
-            if !self.assume_independent {
-                return Err(Error::Assumption(violation));
-            }
-            warnings.insert(
-                0,
-                format!("FDR may not be controlled: {violation}. The run went on, as asked."),
-            );
-        }
 
         let assisted = self.score == Score::ModelAssisted && judge.is_none();
         let mut fitted = None;
-        let mut candidates = vault.start(&excluded, |masked, rungs| {
+        let mut candidates = vault.start(&excluded, !self.assume_independent, |masked, rungs| {
             fitted = (assisted || rungs.len() > 1).then(|| Model::fit(masked, rungs[0], &*shape));
             fitted.as_ref().map_or(0, |model| model.climb(rungs))
         });
@@ -153,8 +156,8 @@ impl Star {
             shape.shrink(&worth, &mut candidates)?;
         }
 
+        let choices = self.explain(p_star, tied, candidates.raised());
         let (q, path) = candidates.finish(p.len());
-        let choices = self.explain(p_star, tied);
         Ok(Fit { q, path, p_star, shape: structure.describe(), choices, warnings })
     }
 
@@ -180,10 +183,17 @@ impl Star {
         }
     }
 
-    fn explain(&self, p_star: f64, tied: bool) -> Vec<String> {
+    fn explain(&self, p_star: f64, tied: bool, raised: f64) -> Vec<String> {
         let how = if self.p_star.is_some() { "as asked" } else { "chosen from the masked values" };
         let mut choices =
             vec![format!("Nulls are counted by the p-values above p* = {p_star:.2}, {how}.")];
+        if raised > 0.0 {
+            choices.push(format!(
+                "Too few of the tests left out lie above p*, as when they share noise or hold weak signals, so the \
+                 estimate of FDP was raised by up to {:.0}%.",
+                (100.0 * raised).ceil()
+            ));
+        }
         if tied {
             choices.push(format!(
                 "The p-values are tied, as from a discrete test or rounding, so those above p* are masked by \

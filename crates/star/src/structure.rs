@@ -48,8 +48,8 @@ pub trait Shape {
     /// Columns that summarise the evidence around each row, leaving out the row's own.
     fn surroundings(&self, evidence: &Evidence) -> Vec<Vec<f32>>;
 
-    /// For each kind of neighbourhood, a weighted sum of the `values` of each row's neighbours. A
-    /// row is not its own neighbour.
+    /// For each kind of neighbourhood, the nearest first, a weighted sum of the `values` of each row's
+    /// neighbours. A row is not its own neighbour.
     fn neighbour_sums(&self, values: &[f32]) -> Vec<Vec<f32>>;
 
     /// Removes a good part of the candidates, those of least `worth` as far as the constraint

@@ -1,7 +1,7 @@
 //! The layer that controls FDR, and the only one that knows which hidden rows are real.
 //!
-//! Real nulls and synthetic rows are exchangeable given the unlabelled pool. So whatever a learner
-//! makes of a [`View`], the synthetic rows left in a region count the real nulls left in it.
+//! Independent real nulls are exchangeable with the synthetic rows given the unlabelled pool. So whatever
+//! a learner makes of a [`View`], the synthetic rows left in a region count the real nulls left in it.
 
 mod pool;
 mod view;

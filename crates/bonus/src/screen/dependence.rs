@@ -15,6 +15,8 @@ use crate::points::{Points, dot, far};
 
 /// Adjacent rows that are correlated less than this do no harm, and an order by size can mimic them.
 const LEAST_CORRELATION: f64 = 0.15;
+/// Over the root of the number of rows, this is four standard errors of the deviation along the median axis.
+const MEDIAN_AXIS_MARGIN: f64 = 2.5;
 /// The most pairs of adjacent rows that are compared.
 const MOST_ADJACENT: usize = 20_000;
 /// Copies matter from this many pairs for each row on. A list in which every row comes twice has 0.5.
@@ -100,7 +102,7 @@ fn adjacent(real: &Points, spectrum: &Spectrum) -> Option<Dependence> {
 
     let middle = (real.dimension - 1) / 2;
     let ratio = differences.variances[middle] / spectrum.variances[middle].min(1.0);
-    let beyond_chance = ratio.sqrt() < 1.0 - differences.chance();
+    let beyond_chance = ratio.sqrt() < 1.0 - MEDIAN_AXIS_MARGIN / differences.rows.sqrt();
     let correlation = 1.0 - ratio;
     (beyond_chance && correlation > LEAST_CORRELATION)
         .then_some(Dependence::Adjacent { correlation })

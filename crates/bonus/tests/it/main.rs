@@ -1,5 +1,6 @@
 //! Tests of BONuS through the public interface.
 
+mod assumptions;
 mod inputs;
 mod leak;
 mod learners;

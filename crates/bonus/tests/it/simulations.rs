@@ -6,7 +6,7 @@ use ndarray::{Array2, array};
 use rand::Rng;
 use rayon::prelude::*;
 
-use crate::support::{draw, normal_rows, random, vectors};
+use crate::support::{draw, normal_rows, random, rejected, vectors};
 
 const ESTIMATES: [Estimate; 2] = [Estimate::Storey, Estimate::Bh];
 
@@ -18,8 +18,7 @@ fn study(
 ) -> f64 {
     let outcome = |seed| {
         let (x, non_null) = data(seed);
-        let fit = bonus.clone().seed(seed).run(x.view()).unwrap();
-        Outcome::new(&fit.rejected(0.1), &non_null).unwrap()
+        Outcome::new(&rejected(&bonus.clone().seed(seed), x.view(), 0.1), &non_null).unwrap()
     };
     let outcomes: Vec<Outcome> = (0..replicates).into_par_iter().map(outcome).collect();
     let mean =

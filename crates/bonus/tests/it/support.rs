@@ -1,4 +1,4 @@
-use bonus::Random;
+use bonus::{Bonus, Error, Random};
 use mt_sim::Sample;
 use ndarray::{Array2, ArrayView2};
 use rand::{Rng, SeedableRng};
@@ -28,4 +28,13 @@ pub fn draw(design: &str, seed: u64) -> Sample {
 pub fn vectors(sample: &Sample) -> ArrayView2<'_, f64> {
     let vectors = sample.vectors.as_ref().unwrap();
     ArrayView2::from_shape((sample.p.len(), vectors.dimension), &vectors.values).unwrap()
+}
+
+/// Whether each row is rejected. None is if the rows are refused for contradicting the assumptions.
+pub fn rejected(bonus: &Bonus, x: ArrayView2<f64>, alpha: f64) -> Vec<bool> {
+    match bonus.run(x) {
+        Ok(fit) => fit.rejected(alpha),
+        Err(Error::Dependent(_) | Error::NullMismatch { .. }) => vec![false; x.nrows()],
+        Err(error) => panic!("{error}"),
+    }
 }

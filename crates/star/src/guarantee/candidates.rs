@@ -1,9 +1,12 @@
 use adapt::Ledger;
 
+use super::count::Revealed;
 use crate::Step;
 
 /// The path keeps a step whenever the set has shrunk by one part in this many.
 const PATH_RESOLUTION: usize = 200;
+/// The highest level in common use. What the guard does above it is not worth reporting.
+const USUAL_LEVEL: f64 = 0.2;
 
 /// The shrinking set, with the colours of its members kept private.
 pub struct Candidates {
@@ -14,6 +17,10 @@ pub struct Candidates {
     p_star: f64,
     size: usize,
     blue: usize,
+    /// Kept only if the count of nulls is guarded.
+    revealed: Option<Revealed>,
+    /// The most by which the guard has raised an estimate up to [`USUAL_LEVEL`], as a share of it.
+    raised: f64,
     ledger: Ledger<()>,
     path: Vec<Step>,
 }
@@ -25,10 +32,23 @@ impl Candidates {
         source: Vec<u32>,
         p_star: f64,
         excluded: &[u32],
+        guarded: bool,
     ) -> Self {
         let (size, blue) = (p.len(), p.iter().filter(|&&p| p > p_star).count());
         let (inside, ledger) = (vec![true; size], Ledger::new(1.0, ()));
-        let mut all = Self { p, masked, source, inside, p_star, size, blue, ledger, path: vec![] };
+        let mut all = Self {
+            p,
+            masked,
+            source,
+            inside,
+            p_star,
+            size,
+            blue,
+            revealed: guarded.then(Revealed::default),
+            raised: 0.0,
+            ledger,
+            path: Vec::new(),
+        };
         all.remove(excluded.iter().copied());
         all
     }
@@ -56,11 +76,17 @@ impl Candidates {
                 self.inside[row as usize] = false;
                 self.size -= 1;
                 self.blue -= usize::from(self.p[row as usize] > self.p_star);
+                if let Some(revealed) = &mut self.revealed {
+                    revealed.add(self.p[row as usize], self.p_star);
+                }
                 self.ledger.remove(row);
             }
         }
-        let step = Step { size: self.size, fdp: self.estimate(self.blue) };
+        let step = Step { size: self.size, fdp: self.estimate() };
         self.ledger.record(step.fdp, ());
+        if step.fdp <= USUAL_LEVEL {
+            self.raised = self.raised.max((1.0 - self.p_star) / self.blue_chance() - 1.0);
+        }
         let due = |last: &Step| step.size * PATH_RESOLUTION < last.size * (PATH_RESOLUTION - 1);
         if step.size > 0 && self.path.last().is_none_or(due) {
             self.path.push(step);
@@ -73,13 +99,27 @@ impl Candidates {
     }
 
     /// The estimate of Lei, Ramdas and Fithian (2021) with the SeqStep accumulation function.
-    fn estimate(&self, blue: usize) -> f64 {
-        (1 + blue) as f64 / ((1.0 - self.p_star) * (1 + self.size) as f64)
+    fn estimate(&self) -> f64 {
+        (1 + self.blue) as f64 / (self.blue_chance() * (1 + self.size) as f64)
+    }
+
+    /// The chance that a null is blue, which the paper takes to be `1 - p*`.
+    fn blue_chance(&self) -> f64 {
+        match &self.revealed {
+            Some(revealed) => revealed.blue_chance(self.p_star),
+            None => 1.0 - self.p_star,
+        }
+    }
+
+    /// The most by which the guard has raised the estimate at a usual level, as a share of it.
+    pub(crate) fn raised(&self) -> f64 {
+        self.raised
     }
 
     /// Whether no further step could lower a q-value.
     pub(crate) fn is_settled(&self) -> bool {
-        self.size == 0 || self.ledger.least() <= self.estimate(0)
+        let least_possible = 1.0 / ((1.0 - self.p_star) * (1 + self.size) as f64);
+        self.size == 0 || self.ledger.least() <= least_possible
     }
 
     pub(crate) fn view(&self) -> View<'_> {
@@ -126,9 +166,10 @@ impl<'a> View<'a> {
         self.0.size
     }
 
-    /// The estimated false discovery proportion, `(1 + blue) / ((1 - p*) (1 + size))`.
+    /// The estimated false discovery proportion, `(1 + blue) / ((1 - p*) (1 + size))`. It is
+    /// raised if too few of the revealed rows are blue, unless the run assumes independence.
     pub fn fdp(&self) -> f64 {
-        self.0.estimate(self.0.blue)
+        self.0.estimate()
     }
 
     /// Puts side information, given in the input's order, into the view's.

@@ -107,12 +107,14 @@ impl Vault {
     }
 
     /// Climbs the ladder and starts the procedure on the rung reached, without the `excluded` rows.
+    /// `guarded` allows for nulls that are [too seldom blue](super::count).
     ///
     /// `climb` gets the masked values on a rung and the values of `p*` from there up. It returns
     /// how many rungs to go up, and 0 to stay.
     pub fn start(
         mut self,
         excluded: &[u32],
+        guarded: bool,
         mut climb: impl FnMut(&[f32], &[f64]) -> usize,
     ) -> Candidates {
         let mut rung = 0;
@@ -123,7 +125,7 @@ impl Vault {
                 0 => {
                     self.source.truncate(self.p.len());
                     let p_star = self.ladder[rung];
-                    return Candidates::new(self.p, masked, self.source, p_star, excluded);
+                    return Candidates::new(self.p, masked, self.source, p_star, excluded, guarded);
                 }
                 up => rung += up,
             }

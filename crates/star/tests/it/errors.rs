@@ -88,6 +88,8 @@ fn a_faulty_constraint_or_score_cannot_hang_a_run() {
     assert_says(Star::new().run(&p, &Stuck(vec![7])), "row 7");
     assert_says(Star::new().run(&p, &Stuck(vec![100])), "row 100");
     assert_eq!(Star::new().run(&p, &Stuck(vec![])).unwrap().count(0.5), 0);
-    assert_says(Star::new().run_with(&p, &chain(100), |_| vec![0.0]), "1 values for 100");
-    assert_says(Star::new().run_with(&p, &chain(100), |_| vec![f64::NAN; 100]), "not finite");
+    // The p-values rise along the chain, which the default would refuse before it asks for a score.
+    let star = Star::new().assume_independent(true);
+    assert_says(star.run_with(&p, &chain(100), |_| vec![0.0]), "1 values for 100");
+    assert_says(star.run_with(&p, &chain(100), |_| vec![f64::NAN; 100]), "not finite");
 }

@@ -111,20 +111,3 @@ fn a_users_score_can_use_side_information_and_what_was_revealed() {
     assert_eq!(fit.discoveries(0.1), Vec::from_iter(0..fit.count(0.1).max(80)));
     assert_eq!(sizes[..3], [400, 200, 100]);
 }
-
-#[test]
-fn nulls_that_move_with_their_neighbours_get_a_warning() {
-    let (x, y): (Vec<f64>, Vec<f64>) =
-        (0..2500).map(|i| (f64::from(i % 50), f64::from(i / 50))).unzip();
-    let plane = Convex::new(Covariates::new().numeric("x", x).numeric("y", y)).unwrap();
-    let random = &mut random(6);
-    let noise: Vec<f64> = (0..2551).map(|_| random.sample(rand_distr::StandardNormal)).collect();
-    let smooth = |i: usize| (noise[i] + noise[i + 1] + noise[i + 50] + noise[i + 51]) / 2.0;
-    let p: Vec<f64> = (0..2500).map(|i| mt_core::normal::upper_tail(smooth(i))).collect();
-    assert!(run(Star::new(), &p, &plane).warnings()[0].contains("resemble their neighbours"));
-    assert!(run(Star::new(), &p, &chain(2500)).warnings()[0].contains("resemble their neighbours"));
-    for (kind, scenario) in EVERY_KIND {
-        let sample = draw(&format!("{scenario}:share=0.4:effect=1.5"), 7);
-        assert!(run(Star::new(), &sample.p, &*structure(kind, &sample)).warnings().is_empty());
-    }
-}

@@ -1,5 +1,6 @@
 //! Tests of STAR through the public interface.
 
+mod assumptions;
 mod errors;
 mod inputs;
 mod leak;

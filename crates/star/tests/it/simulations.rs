@@ -1,27 +1,14 @@
 //! Seeded studies of FDR and power.
 
-use rayon::prelude::*;
 use star::{Score, Star};
 
-use crate::support::{EVERY_KIND, Kind, STRONG, TREE, WEAK, run, structure};
+use crate::support::{EVERY_KIND, Kind, STRONG, Study, TREE, WEAK};
 
-/// Checks FDR at 0.1 and 0.2 to three standard errors, and returns the power at 0.1.
+/// Checks FDR, and returns the power at 0.1.
 fn study(star: Star, kind: Kind, design: &str, replicates: u64) -> f64 {
-    let generator = mt_sim::design(design).unwrap().generator();
-    let outcomes = |seed| {
-        let sample = generator.draw(seed);
-        let fit = run(star.seed(seed), &sample.p, &*structure(kind, &sample));
-        [0.1, 0.2].map(|alpha| sample.outcome(&fit.rejected(alpha)))
-    };
-    let outcomes: Vec<_> = (0..replicates).into_par_iter().map(outcomes).collect();
-    let count = replicates as f64;
-    for (level, alpha) in [0.1, 0.2].into_iter().enumerate() {
-        let fdp = outcomes.iter().map(|outcome| outcome[level].fdp());
-        let fdr = fdp.clone().sum::<f64>() / count;
-        let error = fdp.map(|fdp| (fdp - fdr).powi(2)).sum::<f64>().sqrt() / count;
-        assert!(fdr <= alpha + 3.0 * error, "{kind:?} on {design}: FDR {fdr} at {alpha}");
-    }
-    outcomes.iter().map(|outcome| outcome[0].power()).sum::<f64>() / count
+    let study = Study::of(star, kind, design, replicates);
+    assert!(study.holds_fdr(), "{kind:?} on {design}");
+    study.power()
 }
 
 #[test]
@@ -29,7 +16,7 @@ fn the_default_beats_the_published_model_free_power() {
     for (design, published) in
         [("region-centre", 0.869), ("region-corner", 0.858), ("region-ellipse", 0.925)]
     {
-        let power = study(Star::new(), Kind::Convex, design, 24);
+        let power = study(Star::new(), Kind::Convex, design, 48);
         assert!(power >= published, "{design}: {power}");
     }
 }

@@ -1,7 +1,11 @@
+use mt_core::Outcome;
 use mt_core::normal::upper_tail;
 use mt_sim::{Random, Sample, Values};
 use rand::{Rng, SeedableRng};
-use star::{Boxed, Convex, Covariates, Fit, Graph, Heredity, Hierarchy, PValues, Star, Structure};
+use rayon::prelude::*;
+use star::{
+    Boxed, Convex, Covariates, Error, Fit, Graph, Heredity, Hierarchy, PValues, Star, Structure,
+};
 
 /// The built-in constraints.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -72,4 +76,48 @@ pub fn every_answer(fit: &Fit) -> Vec<Vec<bool>> {
     levels.sort_by(f64::total_cmp);
     levels.dedup();
     levels.into_iter().map(|alpha| fit.rejected(alpha)).collect()
+}
+
+const LEVELS: [f64; 3] = [0.05, 0.1, 0.2];
+
+/// The outcomes of each replicate at the [`LEVELS`], or `None` where the run was refused.
+pub struct Study(Vec<Option<[Outcome; 3]>>);
+
+impl Study {
+    pub fn of(star: Star, kind: Kind, design: &str, replicates: u64) -> Self {
+        let generator = mt_sim::design(design).unwrap().generator();
+        let outcomes = |seed| {
+            let sample = generator.draw(seed);
+            match star.seed(seed).run(&sample.p_values(), &*structure(kind, &sample)) {
+                Ok(fit) => Some(LEVELS.map(|alpha| sample.outcome(&fit.rejected(alpha)))),
+                Err(Error::Assumption(_)) => None,
+                Err(error) => panic!("{design}, seed {seed}: {error}"),
+            }
+        };
+        Self((0..replicates).into_par_iter().map(outcomes).collect())
+    }
+
+    /// The mean over the replicates, in which a refusal counts as 0.
+    fn mean(&self, value: impl Fn(&[Outcome; 3]) -> f64) -> f64 {
+        self.0.iter().flatten().map(value).sum::<f64>() / self.0.len() as f64
+    }
+
+    /// Whether FDR is within three standard errors of every level.
+    pub fn holds_fdr(&self) -> bool {
+        LEVELS.into_iter().enumerate().all(|(level, alpha)| {
+            let fdr = self.mean(|outcomes| outcomes[level].fdp());
+            let variance = self.mean(|outcomes| outcomes[level].fdp().powi(2)) - fdr * fdr;
+            fdr <= alpha + 3.0 * (variance / self.0.len() as f64).sqrt()
+        })
+    }
+
+    /// The power at 0.1.
+    pub fn power(&self) -> f64 {
+        self.mean(|outcomes| outcomes[1].power())
+    }
+
+    /// The share of the runs that were refused.
+    pub fn refused(&self) -> f64 {
+        1.0 - self.mean(|_| 1.0)
+    }
 }

@@ -4,6 +4,8 @@
 //! p-value. So among independent tests, a row whose neighbours are larger than nulls should be is
 //! itself no larger than a null. Among correlated tests it is.
 
+use std::iter::{once, repeat};
+
 use crate::structure::Shape;
 
 /// P-values up to this are left out, so that scattered signals do not hide a patch.
@@ -22,6 +24,9 @@ const BOTH_SIDES: f64 = 1.5;
 /// The standard errors by which the patches must stand out. Over all the neighbourhoods of a shape,
 /// independent nulls get there in about one run in 300.
 const SIGNIFICANT: f64 = 2.5;
+/// The nearest neighbourhood is held to more. Correlation that reaches no further does harm only
+/// if it is strong, and is then plain to see.
+const SIGNIFICANT_IF_NEAREST: f64 = 3.5;
 /// The least excess of a p-value in a patch that matters. It spares long inputs a refusal for a trifle.
 const LEAST_EXCESS: f64 = 0.005;
 
@@ -30,7 +35,9 @@ pub(super) fn large_p_values_gather(p: &[f64], shape: &dyn Shape) -> bool {
     let null_mean = null_mean(p);
     let residual = |&p: &f64| if p > SMALL { (p - null_mean) as f32 } else { 0.0 };
     let residuals: Vec<f32> = p.iter().map(residual).collect();
-    shape.neighbour_sums(&residuals).iter().any(|around| predicts(around, &residuals))
+    let margins = once(SIGNIFICANT_IF_NEAREST).chain(repeat(SIGNIFICANT));
+    let mut neighbourhoods = shape.neighbour_sums(&residuals).into_iter().zip(margins);
+    neighbourhoods.any(|(around, margin)| predicts(&around, &residuals, margin))
 }
 
 /// A bound on the mean of a null p-value above [`SMALL`].
@@ -60,7 +67,7 @@ impl Excess {
 }
 
 /// Moran's test, on the rows whose neighbours' residuals have a positive sum.
-fn predicts(around: &[f32], residuals: &[f32]) -> bool {
+fn predicts(around: &[f32], residuals: &[f32], margin: f64) -> bool {
     let (mut products, mut weights, mut squared_weights) = (0.0, 0.0, 0.0);
     for (&around, &own) in around.iter().zip(residuals) {
         let weight = f64::from(around).max(0.0);
@@ -69,5 +76,5 @@ fn predicts(around: &[f32], residuals: &[f32]) -> bool {
         squared_weights += weight * weight;
     }
     let standard_error = (BOTH_SIDES * UNIFORM_VARIANCE * squared_weights).sqrt();
-    products > SIGNIFICANT * standard_error && products > LEAST_EXCESS * weights
+    products > margin * standard_error && products > LEAST_EXCESS * weights
 }
