@@ -15,15 +15,24 @@ use crate::work::{released, value_error};
 /// The id of each row, and the edges as the ids of a parent and a child.
 type Edges = (Vec<String>, Vec<(String, String)>);
 
-/// Whether to do without a model, `p*`, the seed, and whether revealing coordinates are allowed.
 #[derive(FromPyObject)]
-struct StarSettings(bool, Option<f64>, u64, bool);
+#[pyo3(from_item_all)]
+struct StarSettings {
+    model: bool,
+    p_star: Option<f64>,
+    seed: u64,
+    allow_revealing_coordinates: bool,
+    assume_independent: bool,
+}
 
 impl StarSettings {
     fn star(&self) -> Star {
-        let score = if self.0 { Score::ModelFree } else { Score::ModelAssisted };
-        let star = Star::new().score(score).seed(self.2).allow_revealing_coordinates(self.3);
-        self.1.map_or(star, |p_star| star.p_star(p_star))
+        let star = Star::new()
+            .score(if self.model { Score::ModelAssisted } else { Score::ModelFree })
+            .seed(self.seed)
+            .allow_revealing_coordinates(self.allow_revealing_coordinates)
+            .assume_independent(self.assume_independent);
+        self.p_star.map_or(star, |p_star| star.p_star(p_star))
     }
 }
 
@@ -94,19 +103,28 @@ impl StarFit {
     }
 }
 
-/// Whether to use the BH-like estimate, the rank, the size of the bag, the seed, and whether a
-/// mismatch with the null is allowed.
 #[derive(FromPyObject)]
-struct BonusSettings(bool, Option<usize>, Option<usize>, u64, bool);
+#[pyo3(from_item_all)]
+struct BonusSettings {
+    bh_estimate: bool,
+    rank: Option<usize>,
+    synthetic: Option<usize>,
+    seed: u64,
+    allow_null_mismatch: bool,
+    assume_independent: bool,
+}
 
 impl BonusSettings {
     fn bonus(&self) -> Bonus {
-        let estimate = if self.0 { Estimate::Bh } else { Estimate::Storey };
-        let mut bonus = Bonus::new().estimate(estimate).seed(self.3).allow_null_mismatch(self.4);
-        if let Some(rows) = self.2 {
+        let mut bonus = Bonus::new()
+            .estimate(if self.bh_estimate { Estimate::Bh } else { Estimate::Storey })
+            .seed(self.seed)
+            .allow_null_mismatch(self.allow_null_mismatch)
+            .assume_independent(self.assume_independent);
+        if let Some(rows) = self.synthetic {
             bonus = bonus.synthetic(rows);
         }
-        match self.1 {
+        match self.rank {
             None => bonus,
             Some(0) => bonus.learner(ChiSquare),
             Some(rank) => bonus.learner(LowRank(rank)),
@@ -157,6 +175,10 @@ impl BonusFit {
             .iter()
             .map(|direction| (direction.weights.clone(), direction.strength))
             .collect()
+    }
+
+    fn rounding(&self) -> Vec<Option<f64>> {
+        self.0.rounding().to_vec()
     }
 
     /// The learner's name, the size of the bag, and the warnings.

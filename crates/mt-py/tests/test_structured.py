@@ -77,3 +77,26 @@ def test_bonus_matches_a_covariance_by_label(z):
     assert_allclose(result.to_frame().chi_square_p, chi2.sf((z**2).sum(axis=1), 10), rtol=1e-4)
     with pytest.raises(ValueError, match="covariance"):
         fdrkit.bonus(frame, covariance=np.eye(3))
+
+
+def test_star_refuses_correlated_neighbours_unless_independence_is_assumed() -> None:
+    z = np.convolve(np.random.default_rng(0).normal(size=2003), np.full(4, 0.5), mode="valid")
+    p, position = norm.sf(z), np.arange(2000)
+    with pytest.raises(ValueError, match="patches"):
+        fdrkit.star(p, position, shape="box")
+    with pytest.warns(fdrkit.FdrWarning, match="FDR may not be controlled"):
+        fdrkit.star(p, position, shape="box", assume_independent=True)
+
+
+def test_bonus_refuses_copies_unless_independence_is_assumed() -> None:
+    z = np.random.default_rng(0).normal(size=(500, 3)).repeat(2, axis=0)
+    with pytest.raises(ValueError, match="copies"):
+        fdrkit.bonus(z)
+    with pytest.warns(fdrkit.FdrWarning, match="FDR may not be controlled"):
+        fdrkit.bonus(z, assume_independent=True)
+
+
+def test_bonus_finds_the_step_of_rounded_statistics() -> None:
+    z = np.random.default_rng(0).normal(size=(500, 2))
+    z[:, 0] = z[:, 0].round(1)
+    assert fdrkit.bonus(z).rounding == [0.1, None]

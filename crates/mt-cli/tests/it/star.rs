@@ -183,3 +183,13 @@ fn options_that_do_not_suit_the_shape_are_refused() {
         &["0 discoveries", "22 or more"],
     );
 }
+
+#[test]
+fn correlated_tests_are_refused_unless_independence_is_assumed() {
+    let folder = graph_folder(&draw("tree-pooled:sides=one"));
+    let command = "star in.csv --constraint tree --edges edges.csv";
+    assert_mentions(&folder.error(command), &["patches", "fdr adapt", "--assume-independent"]);
+    let json = folder.json(&format!("{command} --assume-independent"));
+    assert_eq!(json["assume_independent"], true);
+    assert_mentions(&json["warnings"].to_string(), &["FDR may not be controlled"]);
+}

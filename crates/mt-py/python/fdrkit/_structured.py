@@ -65,6 +65,7 @@ def star(
     p_star: float | None = None,
     seed: int = 0,
     allow_revealing_coordinates: bool = False,
+    assume_independent: bool = False,
 ) -> StarResult:
     """Controls the false discovery rate when the discoveries must keep a shape (Lei, Ramdas and Fithian 2021).
 
@@ -81,12 +82,20 @@ def star(
         p_star: The p-value above which a candidate counts as a null. By default the masked values decide.
         seed: Seeds the draws that stand in for tied p-values.
         allow_revealing_coordinates: Runs, with a warning, even if a coordinate seems to give away the p-value.
+        assume_independent: Runs the procedure of the paper. By default p-values that seem correlated, or whose
+            nulls seem to have a falling density, raise a ValueError, and the estimate allows for shared noise.
     """
     if (x is None) == (edges is None):
         raise ValueError("give either x, the coordinates of a region, or edges, those of a hierarchy")
     rows, values, alpha = Rows(p), floats(p, "p"), level(alpha)
     columns = rows.covariates(x, categorical)
-    settings = (not model, p_star, whole(seed, "seed"), allow_revealing_coordinates)
+    settings = {
+        "model": bool(model),
+        "p_star": p_star,
+        "seed": whole(seed, "seed"),
+        "allow_revealing_coordinates": allow_revealing_coordinates,
+        "assume_independent": assume_independent,
+    }
     if edges is None:
         convex = choose("shape of region", shape or "convex", {"convex": True, "box": False})
         fit = interruptible(lambda: _native.StarFit.region(values, columns, convex, settings), long=True)
@@ -108,12 +117,15 @@ class BonusResult(Discoveries):
         directions: The directions of signal that were learned, the strongest first: a row of weights on
             the statistics for each.
         strengths: The variance that a signal adds along each direction.
+        rounding: For each statistic, the step to which it was found rounded, or None. The null rows were
+            rounded alike.
     """
 
     def __init__(self, fit: _native.BonusFit, rows: Rows, z: Floats, names: list[str], alpha: float) -> None:
         self.learner, self.synthetic, warnings = fit.notes()
         super().__init__(rows, alpha, warnings)
         self._fit, self._z, self._names = fit, z, names
+        self.rounding = fit.rounding()
         directions = fit.directions()
         self.directions = np.reshape([weights for weights, _ in directions], (-1, len(names)))
         self.strengths = np.array([strength for _, strength in directions])
@@ -142,6 +154,7 @@ def bonus(
     synthetic: int | None = None,
     seed: int = 0,
     allow_null_mismatch: bool = False,
+    assume_independent: bool = False,
 ) -> BonusResult:
     """Controls the false discovery rate when each test has a vector of z-scores (Yang, Lei, Ho and Fithian 2021).
 
@@ -155,6 +168,7 @@ def bonus(
         synthetic: The number of null rows to draw. By default it suits the input's size.
         seed: Seeds those draws.
         allow_null_mismatch: Runs, with a warning, even if the rows contradict the null.
+        assume_independent: Runs, with a warning, even if the rows seem correlated with each other.
     """
     rows, alpha, columns = Rows(z), level(alpha), named_columns(z, "z")
     names = [name for name, _ in columns]
@@ -167,13 +181,14 @@ def bonus(
         if z.columns.isin(labelled.columns).all() and z.columns.isin(labelled.index).all():
             covariance = labelled.loc[z.columns, z.columns]
     null = None if covariance is None else floats(covariance, "covariance", dimensions=2)
-    settings = (
-        choose("estimate", estimate, {"storey": False, "bh": True}),
-        None if rank is None else whole(rank, "rank"),
-        None if synthetic is None else whole(synthetic, "synthetic"),
-        whole(seed, "seed"),
-        allow_null_mismatch,
-    )
+    settings = {
+        "bh_estimate": choose("estimate", estimate, {"storey": False, "bh": True}),
+        "rank": None if rank is None else whole(rank, "rank"),
+        "synthetic": None if synthetic is None else whole(synthetic, "synthetic"),
+        "seed": whole(seed, "seed"),
+        "allow_null_mismatch": allow_null_mismatch,
+        "assume_independent": assume_independent,
+    }
     fit = interruptible(lambda: _native.BonusFit(matrix, null, settings), long=True)
     result = BonusResult(fit, rows, matrix, names, alpha)
     warn(result.warnings)

@@ -37,6 +37,9 @@ pub struct Args {
     /// Run even if the rows contradict the null, which would void FDR control
     #[arg(long, help_heading = "Input")]
     allow_null_mismatch: bool,
+    /// Run even if the rows seem correlated with each other, which would void FDR control
+    #[arg(long, help_heading = "Input")]
+    assume_independent: bool,
     /// The number of directions in which signals lie; 0 for none [default: chosen by Double BONuS]
     #[arg(long, value_name = "N", help_heading = "Method")]
     rank: Option<usize>,
@@ -101,9 +104,19 @@ pub fn run(args: &Args) -> Result<()> {
 
 /// The option that applies the remedy of an error.
 pub fn hint(error: &bonus::Error) -> Option<&'static str> {
-    matches!(error, bonus::Error::NullMismatch { .. } | bonus::Error::NoNulls { .. }).then_some(
-        "give it with --covariance FILE; if you are sure of the null, add --allow-null-mismatch",
-    )
+    Some(match error {
+        bonus::Error::NullMismatch { .. } | bonus::Error::NoNulls { .. } => {
+            "give it with --covariance FILE; if you are sure of the null, add --allow-null-mismatch"
+        }
+        bonus::Error::Dependent(bonus::Dependence::SharedNoise { .. }) => {
+            "if it is the columns that are correlated, give --covariance FILE; if you are sure of the null and that \
+             the rows are independent, add --assume-independent"
+        }
+        bonus::Error::Dependent(_) => {
+            "if you are sure that the rows are independent, add --assume-independent"
+        }
+        _ => return None,
+    })
 }
 
 fn fit(settings: &Bonus, columns: &[Column], rows: usize) -> Result<Fit, bonus::Error> {
@@ -143,6 +156,7 @@ impl Args {
             EstimateName::Bh => Estimate::Bh,
         };
         let bonus = Bonus::new().estimate(estimate).seed(self.seed);
+        let bonus = bonus.assume_independent(self.assume_independent);
         let mut bonus = bonus.allow_null_mismatch(self.allow_null_mismatch);
         if let Some(rank) = self.rank {
             let most = names.len();
@@ -192,6 +206,8 @@ impl Args {
         summary.set("estimate", fit.estimate().to_string());
         summary.set("learner", fit.learner());
         summary.set("synthetic", fit.synthetic());
+        summary.set("rounding", fit.rounding());
+        summary.set("assume_independent", self.assume_independent);
         summary.set("seed", self.seed);
         summary.set("choices", fit.choices());
         let directions =

@@ -53,6 +53,9 @@ pub struct Args {
     /// Count nulls by the p-values above this [default: chosen from the masked values]
     #[arg(long, value_name = "P", help_heading = "Method")]
     p_star: Option<f64>,
+    /// Run the procedure of the paper, even if the p-values seem correlated, which would void FDR control
+    #[arg(long, help_heading = "Method")]
+    assume_independent: bool,
     /// Seeds the draws that stand in for tied p-values. Trying several voids the guarantee
     #[arg(long, value_name = "N", default_value_t = 0, help_heading = "Method")]
     seed: u64,
@@ -123,6 +126,9 @@ pub fn hint(error: &star::Error) -> Option<&'static str> {
     Some(match error {
         star::Error::RevealingCoordinate(_) => {
             "if you are sure that it is unrelated to the null p-values, add --allow-revealing-coordinate"
+        }
+        star::Error::Assumption(_) => {
+            "if you are sure that the nulls are independent, with a density that does not fall, add --assume-independent"
         }
         star::Error::NotAPlane(_) | star::Error::Axes(_) => "name each coordinate with -x COL",
         star::Error::UnknownId { .. } | star::Error::DuplicateId { .. } => {
@@ -209,7 +215,8 @@ impl Args {
             ScoreName::ModelAssisted => Score::ModelAssisted,
             ScoreName::ModelFree => Score::ModelFree,
         };
-        let star = Star::new().score(score).seed(self.seed);
+        let star =
+            Star::new().score(score).seed(self.seed).assume_independent(self.assume_independent);
         let star = star.allow_revealing_coordinates(self.allow_revealing_coordinate);
         let star = self.p_star.map_or(star, |p_star| star.p_star(p_star));
         let structure: &dyn Structure = match (hierarchy, self.constraint) {
@@ -248,6 +255,7 @@ impl Args {
         summary.set("heredity", (self.constraint == Constraint::Dag).then(|| typed(heredity)));
         summary.set("score", typed(self.score));
         summary.set("p_star", fit.p_star());
+        summary.set("assume_independent", self.assume_independent);
         summary.set("seed", self.seed);
         summary.set("choices", fit.choices());
         summary.assumptions(star::ASSUMPTIONS);
