@@ -35,11 +35,14 @@ fn a_region_is_drawn_on_its_coordinates() {
 #[test]
 fn the_drawing_of_a_graph_stays_small() {
     for (n, branching) in [(1, 1), (40, 2), (100_000, 1), (100_000, 3)] {
+        // These p-values follow a formula, so a child resembles its parent.
         let p = PValues::new(some_signal(n)).unwrap();
         let graph = Graph::new(n, (1..n).map(|child| ((child - 1) / branching, child))).unwrap();
         let tree = Hierarchy::new(graph, Heredity::Tree).unwrap();
-        let report =
-            Study::new(&p, ALPHA).star(&Star::new().run(&p, &tree).unwrap(), Some(tree.graph()));
+        let report = Study::new(&p, ALPHA).star(
+            &Star::new().assume_independent(true).run(&p, &tree).unwrap(),
+            Some(tree.graph()),
+        );
         assert_eq!(names(&report)[0], "shape");
         assert_eq!(report.html().contains("The top 1,500 of"), n > 40);
         assert!(report.html().len() < 300_000);
