@@ -7,6 +7,7 @@ mod invariance;
 mod leak;
 mod learners;
 mod overwhelming;
+mod screen;
 mod session;
 mod support;
 mod ties;

@@ -2,7 +2,7 @@ use adapt::hash::{mix, unit};
 use mt_core::sort::{float_key, sort_by_key};
 use rayon::prelude::*;
 
-use super::{Candidates, screen};
+use super::{Candidates, Violation, screen};
 use crate::structure::Shape;
 
 /// The values of `p*` that a run chooses from, in ascending order.
@@ -81,9 +81,9 @@ impl Vault {
         self.tied
     }
 
-    /// Whether neighbouring nulls seem to move together. It must steer nothing.
-    pub fn seems_dependent(&self, shape: &dyn Shape) -> bool {
-        screen::large_p_values_cluster(&self.p, shape)
+    /// How the p-values contradict the assumptions, if they do. It may stop a run, and must steer none.
+    pub fn violation(&self, shape: &dyn Shape) -> Option<Violation> {
+        screen::violation(&self.p, self.tied, shape)
     }
 
     /// The masked value on a rung, to 24 bits since further ones would betray the colour.
@@ -107,12 +107,14 @@ impl Vault {
     }
 
     /// Climbs the ladder and starts the procedure on the rung reached, without the `excluded` rows.
+    /// `guarded` allows for nulls that are [too seldom blue](super::count).
     ///
     /// `climb` gets the masked values on a rung and the values of `p*` from there up. It returns
     /// how many rungs to go up, and 0 to stay.
     pub fn start(
         mut self,
         excluded: &[u32],
+        guarded: bool,
         mut climb: impl FnMut(&[f32], &[f64]) -> usize,
     ) -> Candidates {
         let mut rung = 0;
@@ -123,7 +125,7 @@ impl Vault {
                 0 => {
                     self.source.truncate(self.p.len());
                     let p_star = self.ladder[rung];
-                    return Candidates::new(self.p, masked, self.source, p_star, excluded);
+                    return Candidates::new(self.p, masked, self.source, p_star, excluded, guarded);
                 }
                 up => rung += up,
             }
