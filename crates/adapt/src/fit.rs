@@ -28,8 +28,8 @@ impl Step {
 /// What ordered the rows of one batch.
 #[derive(Clone)]
 pub(crate) enum Round {
-    /// A model, fitted when the estimated FDP was `fdp`. No threshold fell below `floor`.
-    Model { surface: Arc<dyn Surface>, fdp: f64, floor: f32 },
+    /// A model, fitted when the estimated FDP was `fdp`. No threshold fell below `spared`.
+    Model { surface: Arc<dyn Surface>, fdp: f64, spared: f32 },
     /// A threshold for each row. A row's score is its masked value over its threshold.
     Thresholds(Vec<f32>),
     /// Rows chosen or scored one by one.
@@ -41,8 +41,8 @@ impl Round {
     #[inline]
     pub fn threshold(&self, row: usize, cut: f32, limit: f32) -> f32 {
         match self {
-            Self::Model { surface, floor, .. } => {
-                surface.threshold(row, cut.into(), limit).max(floor.min(limit))
+            Self::Model { surface, spared, .. } => {
+                surface.threshold(row, cut.into(), limit).max(spared.min(limit))
             }
             Self::Thresholds(given) => limit.min(given[row] * cut),
             Self::ByRow => limit,
@@ -136,7 +136,7 @@ impl Fit {
         let Some(stop) = self.run.ledger.stop(alpha) else {
             return self.column(|_| least);
         };
-        let mut thresholds = self.threshold_surface(stop);
+        let mut thresholds = self.threshold_surface(stop.at);
         // The reveal order has the last word, where rounding or equal scores leave a row in doubt.
         for (row, q) in self.run.ledger.q_values() {
             let (s, p) = (thresholds[row], self.run.p[row]);
@@ -174,6 +174,12 @@ impl Fit {
         &self.run.path
     }
 
+    /// Where the run stops at level `alpha`, if it does. The red rows hidden there are discoveries.
+    /// So are any others that BH rejects at a fiftieth of the level.
+    pub fn stop(&self, alpha: f64) -> Option<Step> {
+        self.run.ledger.stop(alpha)
+    }
+
     /// The mask.
     pub fn mask(&self) -> &MaskShape {
         &self.run.mask
@@ -188,6 +194,23 @@ impl Fit {
     /// Whether this was [the textbook procedure](crate::Adapt::assume_independent).
     pub fn assumes_independence(&self) -> bool {
         self.notes.assumes_independence
+    }
+
+    /// Whether a fiftieth of the level went to BH, so that no overwhelming p-value could be lost. Only
+    /// a published mask under the assumption of independence goes without.
+    pub fn spends_on_bh(&self) -> bool {
+        self.run.overwhelming.share() > 0.0
+    }
+
+    /// What this run's FDR control rests on: the [theorem](crate::ASSUMPTIONS), and what was done beyond it.
+    pub fn assumptions(&self) -> String {
+        let beyond = match self.assumes_independence() {
+            true => "This run made no allowance for noise that the tests share.",
+            false => {
+                "This run also allowed for shared noise and correlated neighbours, on the evidence of simulation."
+            }
+        };
+        format!("{} {beyond}", crate::ASSUMPTIONS)
     }
 
     /// What was chosen from the data and why, a sentence each.
@@ -248,14 +271,14 @@ impl Fit {
         let mut thresholds = vec![(self.run.mask.red_limit() as f32).next_down(); self.run.p.len()];
         for at in self.moments(until) {
             match &self.rounds[at.round as usize] {
-                Round::Model { surface, floor: 0.0, .. } => {
+                Round::Model { surface, spared: 0.0, .. } => {
                     surface.lower_thresholds(at.score.into(), &mut thresholds)
                 }
-                Round::Model { surface, floor, .. } => {
+                Round::Model { surface, spared, .. } => {
                     let mut lowered = thresholds.clone();
                     surface.lower_thresholds(at.score.into(), &mut lowered);
                     let both = thresholds.iter_mut().zip(lowered);
-                    both.for_each(|(s, lowered)| *s = s.min(lowered.max(*floor)));
+                    both.for_each(|(s, lowered)| *s = s.min(lowered.max(*spared)));
                 }
                 Round::Thresholds(given) => {
                     let factor = if at == until { at.score } else { 1.0 };

@@ -8,6 +8,7 @@ mod covariates;
 mod dependence;
 mod error;
 mod fit;
+mod floor;
 mod guarantee;
 pub mod hash;
 mod learner_choice;

@@ -5,6 +5,7 @@ use rayon::prelude::*;
 
 use crate::dependence::{Allowance, raised_estimate};
 use crate::fit::{Notes, Round};
+use crate::floor::AboveFloor;
 use crate::guarantee::{Batch, Vault};
 use crate::monotone::{Monotone, rearrange};
 use crate::parallel::GRAIN;
@@ -162,8 +163,8 @@ impl<'a> Session<'a> {
             })
         });
         let mut pause_at = 0.0;
-        if let Round::Model { floor, .. } = &mut round {
-            (*floor, pause_at) = self.allowance.spare(self.vault.view(), &mut batch);
+        if let Round::Model { spared, .. } = &mut round {
+            (*spared, pause_at) = self.allowance.spare(self.vault.view(), &mut batch);
         }
         self.play(round, batch, stop_at.max(pause_at));
         true
@@ -185,8 +186,12 @@ impl<'a> Session<'a> {
                     let red_limit = view.mask().red_limit();
                     surface = Arc::new(Monotone { inner: surface, red_limit });
                 }
+                if view.mask().floor() > 0.0 {
+                    surface =
+                        Arc::new(AboveFloor { inner: surface, floor: view.mask().floor() as f32 });
+                }
                 let batch = highest(view, &score_hidden(view, surface.as_ref())?, size);
-                Ok((Round::Model { surface, fdp: view.guarded_fdp(), floor: 0.0 }, batch))
+                Ok((Round::Model { surface, fdp: view.guarded_fdp(), spared: 0.0 }, batch))
             }
             Ranking::Rows(scores) => {
                 let batch = plan_by_rows(view, scores, size)?;

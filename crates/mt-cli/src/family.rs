@@ -104,10 +104,7 @@ impl Family {
     /// The covariates as the statistical crates take them.
     pub fn adapt_covariates(&self) -> Covariates<'_> {
         self.covariates.iter().fold(Covariates::new(), |all, column| match &column.levels {
-            Some(levels) => all.categorical(
-                &column.name,
-                column.codes().map(|code| code.map(|code| &levels[code])),
-            ),
+            Some(_) => all.categorical(&column.name, labels(column)),
             None => all.numeric(&column.name, &column.values),
         })
     }
@@ -224,6 +221,11 @@ impl Family {
             );
         }
     }
+}
+
+/// Each row's label in a column that was read as labels.
+pub fn labels(column: &Column) -> impl Iterator<Item = Option<&String>> {
+    column.codes().map(|code| column.levels.as_ref()?.get(code?))
 }
 
 impl Evidence {

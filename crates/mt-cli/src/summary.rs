@@ -2,6 +2,7 @@
 
 use std::fmt::Display;
 
+use adapt::Dependence;
 use mt_io::Table;
 use mt_report::Report;
 use serde_json::{Map, Value, json};
@@ -15,6 +16,8 @@ pub struct Summary {
     title: String,
     alpha: f64,
     input: String,
+    /// The correlation found among the tests, and what was done about it.
+    dependence: Vec<String>,
     facts: Vec<(&'static str, String)>,
     /// Tables, lists and paragraphs, each ready to print.
     blocks: Vec<String>,
@@ -131,6 +134,13 @@ impl Summary {
         self.blocks.extend(list(heading, items));
     }
 
+    /// Opens the summary, and the JSON object, with the correlation that a run allowed for.
+    pub fn dependence(&mut self, found: &[Dependence]) {
+        self.dependence = found.iter().map(Dependence::to_string).collect();
+        let entry = |found: &Dependence| json!({"kind": found.kind(), "columns": found.columns(), "message": found.to_string()});
+        self.json.shift_insert(0, "dependence".into(), found.iter().map(entry).collect());
+    }
+
     /// Adds a sentence on something that costs power at most.
     pub fn note(&mut self, note: String) {
         self.notes.push(note);
@@ -178,6 +188,7 @@ impl Summary {
         });
         let mut blocks =
             vec![format!("{}: {}\n{}", self.title, self.input, facts.collect::<String>())];
+        blocks.extend(list("Dependence", &self.dependence));
         blocks.extend(self.blocks);
         blocks.extend(list("Notes", &self.notes));
         blocks.extend(list("Warnings", &self.warnings));

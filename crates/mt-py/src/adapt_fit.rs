@@ -7,21 +7,27 @@ use numpy::{IntoPyArray, PyArray1, ToPyArray};
 use pi0::diagnose::Shape;
 use pyo3::prelude::*;
 
-use crate::inputs::{Column, Floats, covariates, optional};
+use crate::inputs::{Blocks, Column, Floats, covariates, optional, side_information, texts};
 use crate::learner::Learner;
 use crate::page::{Page, names, page};
 use crate::work::{Refusal, Signals, released, value_error};
 
 type Array<'py> = Bound<'py, PyArray1<f64>>;
 
-/// The mask's name, the seed, and whether revealing covariates are allowed.
 #[derive(FromPyObject)]
-pub struct Settings(String, u64, bool);
+#[pyo3(from_item_all)]
+pub struct Settings {
+    mask: String,
+    seed: u64,
+    allow_revealing_covariates: bool,
+    assume_independent: bool,
+}
 
 impl Settings {
     pub fn parse(&self) -> PyResult<Adapt> {
-        let mask = self.0.parse().map_err(value_error)?;
-        Ok(Adapt::new().mask(mask).seed(self.1).allow_revealing_covariates(self.2))
+        let settings = Adapt::new().mask(self.mask.parse().map_err(value_error)?).seed(self.seed);
+        let settings = settings.allow_revealing_covariates(self.allow_revealing_covariates);
+        Ok(settings.assume_independent(self.assume_independent))
     }
 }
 
@@ -30,10 +36,11 @@ pub fn run_adapt(
     py: Python,
     p: Floats,
     x: Vec<Column>,
+    blocks: Option<Blocks>,
     settings: Settings,
     learner: Learner,
 ) -> PyResult<AdaptFit> {
-    let (p, x) = (p.as_slice()?, covariates(&x)?);
+    let (p, x) = (p.as_slice()?, side_information(&x, &blocks)?);
     let (settings, mut signals) = (learner.apply(settings.parse()?)?, Signals::new());
     if let Learner::Name(_) = learner {
         let watch = |_| {
@@ -55,6 +62,7 @@ pub fn run_adapt_z<'py>(
     se: Option<Floats>,
     half_width: Option<f64>,
     x: Vec<Column>,
+    blocks: Option<Blocks>,
     settings: Settings,
 ) -> PyResult<(AdaptFit, Array<'py>)> {
     let null = match half_width {
@@ -64,7 +72,7 @@ pub fn run_adapt_z<'py>(
     };
     let plain = Estimates::new(z.as_slice()?, null);
     let estimates = optional(&se)?.map_or(plain, |se| plain.standard_errors(se));
-    let (x, settings) = (covariates(&x)?, settings.parse()?);
+    let (x, settings) = (side_information(&x, &blocks)?, settings.parse()?);
     let (fit, p) = released(z.py(), || {
         Ok((settings.run_estimates(estimates, &x)?, estimates.p_values()?.values().into_owned()))
     })?;
@@ -98,6 +106,14 @@ impl AdaptFit {
 
     fn warnings(&self) -> Vec<String> {
         self.0.warnings()
+    }
+
+    fn dependence(&self) -> Vec<String> {
+        texts(self.0.dependence())
+    }
+
+    fn assumes_independence(&self) -> bool {
+        self.0.assumes_independence()
     }
 
     fn choices(&self) -> Vec<String> {

@@ -19,11 +19,30 @@ pub fn covariates<'a>(columns: &'a [Column]) -> PyResult<Covariates<'a>> {
         Ok(match column {
             Column::Numeric(name, values) => x.numeric(name, values.as_slice()?),
             Column::Categorical(name, codes, labels) => {
-                let label = |&code: &i64| labels.get(usize::try_from(code).ok()?);
-                x.categorical(name, codes.as_slice()?.iter().map(label))
+                x.categorical(name, by_row(codes.as_slice()?, labels))
             }
         })
     })
+}
+
+/// The blocks of correlated rows: a name, level codes and their labels.
+#[derive(FromPyObject)]
+pub struct Blocks<'py>(String, PyReadonlyArray1<'py, i64>, Vec<String>);
+
+/// The covariates, with the blocks if there are any.
+pub fn side_information<'a>(
+    columns: &'a [Column],
+    blocks: &Option<Blocks>,
+) -> PyResult<Covariates<'a>> {
+    let x = covariates(columns)?;
+    Ok(match blocks {
+        Some(Blocks(name, codes, labels)) => x.block(name, by_row(codes.as_slice()?, labels)),
+        None => x,
+    })
+}
+
+fn by_row<'a>(codes: &'a [i64], labels: &'a [String]) -> impl Iterator<Item = Option<&'a String>> {
+    codes.iter().map(|&code| labels.get(usize::try_from(code).ok()?))
 }
 
 pub fn optional<'a>(values: &'a Option<Floats>) -> PyResult<Option<&'a [f64]>> {

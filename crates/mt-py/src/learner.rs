@@ -68,6 +68,10 @@ impl Rule for Interruptible {
         self.rule.name()
     }
 
+    fn holds_out(&self) -> bool {
+        self.rule.holds_out()
+    }
+
     fn choices(&self) -> Vec<String> {
         self.rule.choices()
     }
@@ -133,6 +137,8 @@ pub struct MaskedView {
     blue: usize,
     /// The estimated false discovery proportion, `(1 + blue) / (zeta * max(red, 1))`.
     fdp: f64,
+    /// The estimate that the run stops by. It is at least `fdp`, and allows for shared noise.
+    guarded_fdp: f64,
     /// The length of the blue interval over that of the red one.
     zeta: f64,
     /// The red interval is `[0, red_limit]`.
@@ -161,6 +167,7 @@ impl MaskedView {
             red: view.red(),
             blue: view.blue(),
             fdp: view.fdp(),
+            guarded_fdp: view.guarded_fdp(),
             zeta: mask.zeta(),
             red_limit: mask.red_limit(),
             blue_interval: mask.blue_interval(),

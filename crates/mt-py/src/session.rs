@@ -6,7 +6,7 @@ use adapt::PValues;
 use pyo3::prelude::*;
 
 use crate::adapt_fit::{AdaptFit, Settings};
-use crate::inputs::{Column, Floats, covariates};
+use crate::inputs::{Blocks, Column, Floats, side_information};
 use crate::learner::{Interruptible, Learner, MaskedView};
 use crate::work::{released, value_error};
 
@@ -33,10 +33,12 @@ impl Session {
         py: Python,
         p: Floats,
         x: Vec<Column>,
+        blocks: Option<Blocks>,
         settings: Settings,
         learner: Learner,
     ) -> PyResult<Self> {
-        let (p, x, settings) = (p.as_slice()?, covariates(&x)?, learner.apply(settings.parse()?)?);
+        let (p, x, settings) =
+            (p.as_slice()?, side_information(&x, &blocks)?, learner.apply(settings.parse()?)?);
         let session = released(py, || Ok(settings.start(&PValues::new(p)?, &x)?.into_owned()))?;
         Ok(Self(Mutex::new(Some((session, learner.rule()?)))))
     }

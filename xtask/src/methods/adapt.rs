@@ -13,8 +13,8 @@ pub fn methods() -> Vec<Method> {
     methods.extend([
         Method::q_values(
             "adapt-independent",
-            "The default AdaPT, told to assume that the nulls are independent.",
-            |sample, seed| from_p_values(Adapt::new().seed(seed), sample),
+            "The textbook AdaPT, which assumes that the nulls are independent.",
+            |sample, seed| from_p_values(Adapt::new().assume_independent(true).seed(seed), sample),
         )
         .guaranteed(),
         Method::q_values("adapt-2018", "AdaPT as Lei and Fithian published it.", |sample, seed| {

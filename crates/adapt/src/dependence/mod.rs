@@ -48,9 +48,9 @@ const CLEAR_VIEW: usize = 5;
 const CLEAR_STRETCH: f64 = 10.0;
 /// Revealing cannot be undone. So until there has been a clear look, no threshold falls below this
 /// share of the red interval, lest a model that follows correlated noise decide the answer.
-const FLOOR: f64 = 0.125;
-/// That floor is lifted at the latest when the estimate reaches this, before any usual level.
-const FLOOR_UNTIL: f64 = 0.2;
+const SPARED: f64 = 0.125;
+/// That ends at the latest when the estimate reaches this, before any usual level.
+const SPARED_UNTIL: f64 = 0.2;
 
 /// One run's allowance for dependence.
 pub(crate) struct Allowance {
@@ -62,8 +62,8 @@ pub(crate) struct Allowance {
     /// The rows that were hidden at the last look.
     looked_at: Option<usize>,
     /// The masked value up to which rows stay hidden for now, or 0.
-    floor: f32,
-    /// Whether the floor has kept back most of a batch.
+    spared: f32,
+    /// Whether that has kept back most of a batch.
     is_stalled: bool,
     /// For each fold, the weights that stand in for the covariates withheld. Empty if none is.
     weights: Vec<Option<Arc<Weights>>>,
@@ -79,7 +79,7 @@ impl Allowance {
             count: None,
             correlations: Correlations::default(),
             looked_at: None,
-            floor: 0.0,
+            spared: 0.0,
             is_stalled: false,
             weights: Vec::new(),
             weighted: None,
@@ -106,17 +106,18 @@ impl Allowance {
         let view = vault.view();
         let hidden = view.hidden().len();
         let is_first = self.looked_at.is_none();
-        let floor_ends = self.floor > 0.0 && (self.is_stalled || view.guarded_fdp() <= FLOOR_UNTIL);
+        let sparing_ends =
+            self.spared > 0.0 && (self.is_stalled || view.guarded_fdp() <= SPARED_UNTIL);
         let is_clearer =
             |then: usize| LOOK_AGAIN * hidden <= then && CLEAR_VIEW * then > view.len();
-        let is_due = floor_ends || self.looked_at.is_none_or(is_clearer);
+        let is_due = sparing_ends || self.looked_at.is_none_or(is_clearer);
         let Some(count) = self.count.as_mut().filter(|_| is_due) else { return };
         self.looked_at = Some(hidden);
         let is_blurred = view.covariates() > 0 && view.mask().zeta() < CLEAR_STRETCH;
-        if is_first && is_blurred && view.guarded_fdp() > FLOOR_UNTIL {
-            self.floor = (FLOOR * view.mask().red_limit()) as f32;
-        } else if floor_ends {
-            self.floor = 0.0;
+        if is_first && is_blurred && view.guarded_fdp() > SPARED_UNTIL {
+            self.spared = (SPARED * view.mask().red_limit()) as f32;
+        } else if sparing_ends {
+            self.spared = 0.0;
         }
         if !self.correlations.extend(view) {
             return;
@@ -152,22 +153,22 @@ impl Allowance {
         }))
     }
 
-    /// Takes the rows up to the floor out of a model's batch. Returns that floor, and the estimate
+    /// Takes the rows that are spared out of a model's batch. Returns their largest masked value, and the estimate
     /// at which the batch must end.
     pub fn spare(&mut self, view: &View, batch: &mut Batch) -> (f32, f64) {
-        if self.floor == 0.0 {
+        if self.spared == 0.0 {
             return (0.0, 0.0);
         }
         let (mut going, mut spared) = (0, 0);
         for (step, &row) in batch.steps.iter_mut().zip(view.hidden()) {
             let goes = (*step as usize) < batch.scores.len();
-            let is_low = -view.shown()[row as usize] <= self.floor;
+            let is_low = -view.shown()[row as usize] <= self.spared;
             going += usize::from(goes);
             spared += usize::from(goes & is_low);
             *step = if is_low { Batch::STAYS } else { *step };
         }
         self.is_stalled = 2 * spared >= going;
-        (self.floor, FLOOR_UNTIL)
+        (self.spared, SPARED_UNTIL)
     }
 
     /// The guard for a batch that is about to be revealed.

@@ -11,8 +11,11 @@ use crate::parallel::keep;
 pub(crate) const BH_SHARE: f64 = 0.02;
 
 /// The rows that BH rejects at `e` times some level below 1.
-#[derive(Debug, Clone, Default)]
-pub(crate) struct Overwhelming(Vec<Row>);
+#[derive(Debug, Clone)]
+pub(crate) struct Overwhelming {
+    share: f64,
+    rows: Vec<Row>,
+}
 
 #[derive(Debug, Clone, Copy)]
 struct Row {
@@ -26,10 +29,9 @@ impl Overwhelming {
     /// From the p-values, NaN if missing, and `e`.
     pub fn new(p: &[f64], share: f64) -> Self {
         let tested = p.iter().filter(|p| !p.is_nan()).count();
-        // BH at level e rejects no p-value above e R / n, where R counts those up to any looser limit.
-        let tighten = |limit: f64, count: usize| limit.min(share * count as f64 / tested as f64);
+        // BH at level e rejects no p-value above e R / n, where R counts those below e.
         let mut rows = keep(p.len(), |row| (p[row] < share, row as u32));
-        let limit = tighten(share, rows.len());
+        let limit = share * rows.len() as f64 / tested as f64;
         rows.retain(|&row| p[row as usize] <= limit);
 
         let small: Vec<f64> = rows.iter().map(|&row| p[row as usize]).collect();
@@ -37,16 +39,21 @@ impl Overwhelming {
         let bh = Correction::Bh.out_of(tested as u64).adjust(&small).expect("they are a part");
         let row =
             |(row, bh): (u32, f64)| Row { row: row as usize, p: p[row as usize], q: bh / share };
-        Self(rows.into_iter().zip(bh.into_vec()).map(row).filter(|row| row.q < 1.0).collect())
+        let rows = rows.into_iter().zip(bh.into_vec()).map(row).filter(|row| row.q < 1.0);
+        Self { share, rows: rows.collect() }
+    }
+
+    pub fn share(&self) -> f64 {
+        self.share
     }
 
     /// Each input row with the least level at which BH's share rejects it.
     pub fn q_values(&self) -> impl Iterator<Item = (usize, f64)> {
-        self.0.iter().map(|row| (row.row, row.q))
+        self.rows.iter().map(|row| (row.row, row.q))
     }
 
     /// The largest p-value that BH's share of `alpha` rejects, or 0.
     pub fn threshold(&self, alpha: f64) -> f64 {
-        self.0.iter().filter(|row| row.q <= alpha).fold(0.0, |largest, row| row.p.max(largest))
+        self.rows.iter().filter(|row| row.q <= alpha).fold(0.0, |largest, row| row.p.max(largest))
     }
 }

@@ -53,7 +53,7 @@ pub(crate) struct Vault<'a> {
     /// Whether each of those looks exactly like the row before, or empty if none does. Twins are
     /// revealed together, since only their secrets could put them in order.
     twins: Vec<bool>,
-    ledger: Ledger<Moment>,
+    ledger: Ledger<Step>,
     path: Vec<Step>,
     /// The p-values as given.
     p: Cow<'a, [f64]>,
@@ -72,7 +72,7 @@ pub(crate) struct Unsealed {
     pub queue: Vec<u32>,
     /// The values that stood in for their p-values. Empty if nothing was redrawn.
     pub drawn: Vec<f32>,
-    pub ledger: Ledger<Moment>,
+    pub ledger: Ledger<Step>,
     pub path: Vec<Step>,
     pub rows: usize,
     pub overwhelming: Overwhelming,
@@ -133,8 +133,8 @@ impl<'a> Vault<'a> {
         view.blue = view.queue.len() - view.red;
         view.training = Training::new(&view, (0..view.covariates()).collect());
         view.guarded_fdp = guard(&view).fdp(0, view.red, view.fdp() / (1.0 - bh_share));
-        let start = Moment { round: 0, score: f32::INFINITY };
-        let (ledger, path) = (Ledger::new(view.guarded_fdp, start), vec![Step::new(&view, start)]);
+        let start = Step::new(&view, Moment { round: 0, score: f32::INFINITY });
+        let (ledger, path) = (Ledger::new(start.fdp, start), vec![start]);
         Ok((Self { view, legs, twins, ledger, path, p, bh_share }, reasons))
     }
 
@@ -200,14 +200,15 @@ impl<'a> Vault<'a> {
             self.view.red -= red as usize;
             self.view.blue -= blue as usize;
             self.view.guarded_fdp = estimate(step, self.view.red, self.view.blue);
-            self.ledger.record(self.view.guarded_fdp, now);
+            let now = Step::new(&self.view, now);
+            self.ledger.record(now.fdp, now);
             let noted = &self.path[self.path.len() - 1];
             (end, unnoted) = (start, Some(now));
             if end * PATH_RESOLUTION < (noted.red + noted.blue) * (PATH_RESOLUTION - 1) {
-                self.path.extend(unnoted.take().map(|now| Step::new(&self.view, now)));
+                self.path.extend(unnoted.take());
             }
         }
-        self.path.extend(unnoted.map(|now| Step::new(&self.view, now)));
+        self.path.extend(unnoted);
         counts.len()
     }
 

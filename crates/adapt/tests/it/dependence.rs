@@ -15,9 +15,7 @@ fn the_default_holds_its_level_where_the_textbook_procedure_does_not() {
     let designs = [
         ("shared-factors:n=2000:share=0.2:strength=0.45", 400),
         ("clusters:n=2000", 100),
-        ("copies:n=2000", 60),
         ("hollow:n=1500", 60),
-        ("sidak:n=1500:tests=30:rho=0.8", 100),
         ("block-correlated:n=2000:covariate=position:block=50:rho=0.8", 100),
         ("autocorrelated:n=2000:covariate=position:share=0", 100),
         ("smooth-field:n=1600:sides=one", 100),
@@ -27,6 +25,13 @@ fn the_default_holds_its_level_where_the_textbook_procedure_does_not() {
         let textbook = |sample: &Sample| run(Adapt::new().assume_independent(true), sample);
         let (fdr, _) = fdr(design, replicates, 0.1, textbook);
         assert!(fdr > 0.11, "{design}: the textbook procedure has FDR {fdr}");
+    }
+}
+
+#[test]
+fn the_default_holds_its_level_on_copies_and_on_corrected_minima() {
+    for design in ["copies:n=2000", "copies:n=2000:size=10:sides=two", "sidak:n=1000"] {
+        assert_fdr_holds(design, 100, 0.1, |sample| run(Adapt::new(), sample));
     }
 }
 

@@ -2,10 +2,10 @@
 
 use adapt::{Adapt, Fit, Learner, Mask};
 use anyhow::Result;
-use mt_io::Added;
+use mt_io::{Added, Kind};
 use serde_json::json;
 
-use crate::family::{Family, Wanted};
+use crate::family::{Family, Wanted, labels};
 use crate::findings::bh_counts;
 use crate::options::{CovariateColumns, Evidence, Files, Output, one_of};
 use crate::progress::Progress;
@@ -20,6 +20,7 @@ sample size will do, a test statistic or a fold change will not. Choose it befor
 Examples:
   fdr adapt deseq2.csv -o genes.csv --report genes.html
   fdr adapt gwas.tsv.gz -x maf -x n --categorical annotation --alpha 0.1
+  fdr adapt eqtl.tsv.gz -x distance --block gene
   fdr adapt voxels.csv --z z -x x -x y -x slice --json
   fdr adapt effects.csv --estimate beta --se se --within 0.1 --learner gmm")]
 pub struct Args {
@@ -32,13 +33,19 @@ pub struct Args {
     /// Run even if a covariate seems to give away the p-value, which would void FDR control
     #[arg(long)]
     allow_revealing_covariate: bool,
-    /// The working model. It affects the power, never the FDR. gmm models the effects behind --z or --estimate; adapt2018 is the procedure as first published
+    /// Names sets of rows that may be correlated, such as a gene's variants. No row's threshold is learned from its own block
+    #[arg(long, value_name = "COL", help_heading = "Dependence")]
+    block: Option<String>,
+    /// Run the textbook procedure, which finds more but loses FDR control if the tests share noise, as real ones mostly do
+    #[arg(long, help_heading = "Dependence")]
+    assume_independent: bool,
+    /// The working model. With independent tests it affects the power, never the FDR. gmm models the effects behind --z or --estimate; adapt2018 is the procedure as first published
     #[arg(long, value_name = "NAME", default_value_t, value_parser = one_of(Learner::ALL), ignore_case = true, help_heading = "Method")]
     learner: Learner,
     /// How p-values are hidden from the model
     #[arg(long, default_value_t, value_parser = one_of(&Mask::ALL), ignore_case = true, help_heading = "Method")]
     mask: Mask,
-    /// Seeds the draws that stand in for tied p-values. Trying several voids the guarantee
+    /// Seeds the learners that need random numbers, which auto does not. Trying several voids the guarantee
     #[arg(long, value_name = "N", default_value_t = 0, help_heading = "Method")]
     seed: u64,
     #[command(flatten)]
@@ -47,7 +54,8 @@ pub struct Args {
 
 pub fn run(args: &Args) -> Result<()> {
     let mut run = Run::start("AdaPT", &args.files, &args.output)?;
-    let wanted = Wanted { covariates: Some(&args.covariates), ..Wanted::default() };
+    let others = Vec::from_iter(args.block.as_deref().map(|name| (name, Kind::Labels)));
+    let wanted = Wanted { covariates: Some(&args.covariates), others: &others };
     let mut family = run.read(&args.files, &args.evidence, wanted)?;
     let (alpha, levels) = (args.output.alpha, run.summary.levels());
     let shape = family.review(&mut run.summary)?;
@@ -67,15 +75,9 @@ pub fn run(args: &Args) -> Result<()> {
     }
     args.describe(&fit, &mut run.summary);
 
-    run.summary.fact(
-        "settings",
-        format!(
-            "learner {}, mask {}, seed {}",
-            args.learner,
-            args.learner.mask(args.mask),
-            args.seed
-        ),
-    );
+    let (learner, mask, seed) = (args.learner, args.learner.mask(args.mask), args.seed);
+    let nulls = if fit.assumes_independence() { ", nulls assumed independent" } else { "" };
+    run.summary.fact("settings", format!("learner {learner}, mask {mask}, seed {seed}{nulls}"));
     run.write_study(&mut family, |study| study.adapt(&fit))?;
 
     // The columns that were read make room for those to be written.
@@ -105,7 +107,11 @@ impl Args {
         }
         let settings = Adapt::new().learner(self.learner).mask(self.mask).seed(self.seed);
         let settings = settings.allow_revealing_covariates(self.allow_revealing_covariate);
-        let x = family.adapt_covariates();
+        let settings = settings.assume_independent(self.assume_independent);
+        let mut x = family.adapt_covariates();
+        if let [block] = &family.others[..] {
+            x = x.block(&block.name, labels(block));
+        }
         if let (Learner::Gmm, Some(normal)) = (self.learner, &family.normal) {
             return normal.run(settings, &x);
         }
@@ -121,6 +127,7 @@ impl Args {
     fn describe(&self, fit: &Fit, summary: &mut Summary) {
         let mut importance = fit.importance().to_vec();
         importance.sort_by(|a, b| b.1.total_cmp(&a.1));
+        summary.dependence(fit.dependence());
         summary.list("What was chosen", &fit.choices());
         summary.list("Covariates that mattered", &mattered(&importance));
         summary.warnings(fit.warnings());
@@ -128,6 +135,7 @@ impl Args {
         summary.set("learner", self.learner.to_string());
         summary.set("mask", fit.mask().to_string());
         summary.set("seed", self.seed);
+        summary.set("assume_independent", fit.assumes_independence());
         summary.set("choices", fit.choices());
         summary.set(
             "importance",
@@ -135,7 +143,7 @@ impl Args {
                 importance.iter().map(|(name, share)| json!({"covariate": name, "share": share})),
             ),
         );
-        summary.assumptions(adapt::ASSUMPTIONS);
+        summary.assumptions(&fit.assumptions());
     }
 }
 

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _learners, _native
-from ._inputs import Column, Floats, PerRow, Rows, Table, Vector, floats
+from ._inputs import Column, Floats, PerRow, Rows, Table, Vector, floats, named_columns
 from ._learners import Learner
 from ._results import Discoveries, Page, choose, interruptible, level, warn, whole
 
@@ -23,9 +23,19 @@ class _Run:
     rows: Rows
     p: Floats
     x: list[Column]
+    blocks: Column | None
     alpha: float
     learner: str
     seed: int
+
+    def settings(self, mask: Mask, allow_revealing: bool, assume_independent: bool) -> dict[str, str | int | bool]:
+        """The settings as the compiled half takes them."""
+        return {
+            "mask": mask,
+            "seed": self.seed,
+            "allow_revealing_covariates": allow_revealing,
+            "assume_independent": assume_independent,
+        }
 
 
 class AdaptResult(Discoveries):
@@ -33,6 +43,7 @@ class AdaptResult(Discoveries):
 
     Attributes:
         alpha: The level used where none is given.
+        dependence: The correlation found among the tests and what was done about it, an item each.
         warnings: What limits trust in the result, a sentence each.
         choices: What was chosen from the data and why, a sentence each.
         importance: Each covariate's share of what the model learned. Empty if the learner does not say.
@@ -41,6 +52,7 @@ class AdaptResult(Discoveries):
     def __init__(self, fit: _native.AdaptFit, run: _Run) -> None:
         super().__init__(run.rows, run.alpha, fit.warnings())
         self._fit, self._run = fit, run
+        self.dependence = fit.dependence()
         self.choices = fit.choices()
         self.importance = dict(fit.importance())
 
@@ -75,9 +87,11 @@ class AdaptResult(Discoveries):
         listed = ", ".join(names) if len(names) <= 8 else str(len(names))
         return [
             "AdaPT",
+            *(f"dependence: {found}" for found in self.dependence),
             f"covariates: {listed or 'none'}",
             f"learner: {self._run.learner}",
             f"mask: {self._fit.mask()}",
+            *(["nulls: assumed independent"] if self._fit.assumes_independence() else []),
         ]
 
     def _page(self) -> Page:
@@ -90,14 +104,22 @@ def _prepare(
     p: Vector,
     x: Table | None,
     categorical: str | Iterable[str],
+    block: Vector | str | None,
     alpha: float,
     learner: Learner,
     seed: int,
     what: str = "p",
 ) -> _Run:
     rows = Rows(p)
+    if isinstance(block, str):
+        x = {} if x is None else dict(named_columns(x))
+        if block not in x:
+            raise ValueError(f"block names '{block}', but the columns of x are {list(x)}: give one, or the labels")
+        blocks: Column | None = rows.blocks(x.pop(block), block)
+    else:
+        blocks = None if block is None else rows.blocks(block)
     columns = rows.covariates(x, categorical)
-    return _Run(rows, floats(p, what), columns, level(alpha), _learners.name_of(learner), whole(seed, "seed"))
+    return _Run(rows, floats(p, what), columns, blocks, level(alpha), _learners.name_of(learner), whole(seed, "seed"))
 
 
 def adapt(
@@ -110,11 +132,14 @@ def adapt(
     mask: Mask = "auto",
     seed: int = 0,
     allow_revealing_covariates: bool = False,
+    block: Vector | str | None = None,
+    assume_independent: bool = False,
 ) -> AdaptResult:
     """Controls the false discovery rate with a threshold on p that depends on covariates (Lei and Fithian 2018).
 
-    FDR is controlled, whatever the learner, if the null p-values are independent and uniform or
-    conservative given the covariates. Choose the covariates and the settings before seeing any result.
+    FDR is controlled in finite samples, whatever the learner, if given the covariates and the non-nulls,
+    the null p-values are independent with a density that does not fall. By default a run also allows for
+    shared noise and correlated neighbours. Choose the covariates and the settings before seeing any result.
 
     Args:
         p: The p-values of every test that was run. Missing ones are skipped.
@@ -129,12 +154,16 @@ def adapt(
         categorical: The names of numeric columns to treat as categorical. An unnamed covariate is "x",
             and the columns of a matrix are "x1", "x2" and so on.
         mask: How the p-values are hidden from the learner.
-        seed: Seeds the draws that stand in for tied p-values, and the learner.
+        seed: Seeds the learners that need random numbers, which "auto" does not.
         allow_revealing_covariates: Runs, with a warning, even if a covariate seems to give away the p-value.
+        block: A label for each test, naming sets that may be correlated, such as a gene's variants. No row's
+            threshold is learned from its own block. A name takes the labels out of that column of `x`.
+        assume_independent: Runs the textbook procedure, which finds more but loses FDR control if the
+            tests share noise, as real ones mostly do.
     """
-    run = _prepare(p, x, categorical, alpha, learner, seed)
-    settings = (mask, run.seed, allow_revealing_covariates)
-    result = AdaptResult(_native.run_adapt(run.p, run.x, settings, _learners.native(learner, run.seed)), run)
+    run = _prepare(p, x, categorical, block, alpha, learner, seed)
+    settings = run.settings(mask, allow_revealing_covariates, assume_independent)
+    result = AdaptResult(_native.run_adapt(run.p, run.x, run.blocks, settings, _learners.native(learner, run.seed)), run)
     warn(result.warnings)
     return result
 
@@ -150,6 +179,8 @@ def adapt_z(
     mask: Mask = "auto",
     seed: int = 0,
     allow_revealing_covariates: bool = False,
+    block: Vector | str | None = None,
+    assume_independent: bool = False,
 ) -> AdaptResult:
     """AdaPT for normal estimates, with the Gaussian mixture model of Chao and Fithian (2021).
 
@@ -161,10 +192,11 @@ def adapt_z(
 
     The other arguments are those of `adapt`.
     """
-    run = _prepare(z, x, categorical, alpha, "gmm", seed, "z")
+    run = _prepare(z, x, categorical, block, alpha, "gmm", seed, "z")
     half_width = choose("null", null, {"two-sided": 0.0, "one-sided": None}) if isinstance(null, str) else null
-    estimates, errors, settings = run.p, run.rows.floats(se, "se"), (mask, run.seed, allow_revealing_covariates)
-    fit, run.p = interruptible(lambda: _native.run_adapt_z(estimates, errors, half_width, run.x, settings), long=True)
+    estimates, errors = run.p, run.rows.floats(se, "se")
+    settings = run.settings(mask, allow_revealing_covariates, assume_independent)
+    fit, run.p = interruptible(lambda: _native.run_adapt_z(estimates, errors, half_width, run.x, run.blocks, settings), long=True)
     if errors is not None and "standard error" in dict(fit.importance()):
         run.x.append(("standard error", errors))
     result = AdaptResult(fit, run)
@@ -190,10 +222,12 @@ class Session:
         mask: Mask = "auto",
         seed: int = 0,
         allow_revealing_covariates: bool = False,
+        block: Vector | str | None = None,
+        assume_independent: bool = False,
     ) -> None:
-        self.__run = run = _prepare(p, x, categorical, alpha, learner, seed)
-        settings = (mask, run.seed, allow_revealing_covariates)
-        self._session = _native.Session(run.p, run.x, settings, _learners.native(learner, run.seed))
+        self.__run = run = _prepare(p, x, categorical, block, alpha, learner, seed)
+        settings = run.settings(mask, allow_revealing_covariates, assume_independent)
+        self._session = _native.Session(run.p, run.x, run.blocks, settings, _learners.native(learner, run.seed))
         self._learner = learner
         self._result: AdaptResult | None = None
 

@@ -153,6 +153,13 @@ class Rows:
             _column(name, self.align(values, f"the covariate '{name}'"), name in forced) for name, values in columns
         ]
 
+    def blocks(self, values: Vector, default: str = "block") -> Column:
+        """A label for each row, matched to the rows."""
+        if np.ndim(values) != 1:
+            raise ValueError("block must hold one label for each test, or be the name of a column of x")
+        name = getattr(values, "name", None)
+        return _column(default if name in (None, "") else str(name), self.align(values, "block"), True)
+
     def wrap(self, values: NDArray[Any], name: str) -> PerRow:
         """An answer for each row, with the index if there is one."""
         if self.index is None:

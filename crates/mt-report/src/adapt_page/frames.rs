@@ -1,6 +1,6 @@
 //! The moments of a run that the slider stops at.
 
-use adapt::Fit;
+use adapt::{Fit, Step};
 
 /// About how many frames there are.
 const FRAMES: usize = 20;
@@ -48,21 +48,10 @@ pub fn frames(fit: &Fit, alpha: f64) -> (Vec<Frame>, usize) {
 
 /// The moment whose red rows are the discoveries. The path may pass over it.
 fn stop(fit: &Fit, alpha: f64) -> Option<Frame> {
-    let (red, path) = (fit.count(alpha), fit.path());
-    if red == 0 || red > path[0].red {
-        return None;
-    }
-    let fdp = |blue: usize| (1 + blue) as f64 / (fit.mask().zeta() * red as f64);
-    let (mut reds, mut blue) = (0, 0);
-    for rank in 0..path[0].red + path[0].blue {
-        match is_red(fit, rank) {
-            true if reds < red => reds += 1,
-            false if fdp(blue + 1) <= alpha => blue += 1,
-            _ => break,
-        }
-    }
-    let step = path.partition_point(|step| step.red + step.blue >= red + blue).saturating_sub(1);
-    Some(Frame { step, red, blue, fdp: fdp(blue) })
+    let Step { red, blue, fdp, .. } = fit.stop(alpha)?;
+    let step =
+        fit.path().partition_point(|step| step.red + step.blue >= red + blue).saturating_sub(1);
+    Some(Frame { step, red, blue, fdp })
 }
 
 /// Whether a masked row lies in the red interval.

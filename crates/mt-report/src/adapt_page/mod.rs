@@ -62,6 +62,7 @@ impl Study<'_> {
             .fact(format!("+{} / −{}", count(gained), count(lost)), "gained / lost against BH")
             .fact(count(self.p.tested()), self.tests_label())
             .warnings(fit.warnings())
+            .findings(fit.dependence().iter().map(ToString::to_string))
             .findings(text::findings(&run))
             .section("Discoveries")
             .figure(scatter)
@@ -70,7 +71,7 @@ impl Study<'_> {
             .section("The procedure, step by step")
             .figure(replay::figure(&run))
             .section("The working model")
-            .paragraph("The model decides only how many discoveries are made. FDR is controlled even if it is wrong.")
+            .paragraph("The model decides only how many discoveries are made. With independent nulls, FDR is controlled even if it is wrong.")
             .with_figures(model::figures(&run))
             .section("Checks");
         if run.columns.is_empty() {
@@ -79,7 +80,7 @@ impl Study<'_> {
         let strata = run.columns.iter().zip(&run.layouts).enumerate();
         let (methods, cited) = text::methods(&run);
         report
-            .paragraph(adapt::ASSUMPTIONS)
+            .paragraph(fit.assumptions())
             .with_figures(strata.map(|(place, (column, layout))| {
                 histogram::stratified(self, column, layout, place)
             }))

@@ -170,17 +170,27 @@ impl Replay<'_> {
 
     fn sentence(&self, at: usize) -> String {
         let Frame { red, blue, fdp, .. } = self.frames[at];
-        let ending = match at == self.first {
-            true if fdp <= self.run.study.alpha => {
-                " The run stops here, and the red tests are the discoveries."
+        let (alpha, zeta) = (self.run.study.alpha, self.run.fit.mask().zeta());
+        let (ending, kept) = match at == self.first {
+            true if fdp <= alpha => {
+                (" The run stops here, and the red tests are the discoveries.", red)
             }
-            true => " This is as low as it gets.",
-            false => "",
+            true => (" This is as low as it gets.", 0),
+            false => ("", usize::MAX),
         };
-        let (zeta, divisor) = (number(self.run.fit.mask().zeta()), count(red.max(1)));
-        let (red, blue, fdp) = (count(red), count(blue), number(fdp));
+        let others = match self.run.fit.count(alpha).saturating_sub(kept) {
+            0 => String::new(),
+            others => format!(" Overwhelming p-values make discoveries of {} more.", count(others)),
+        };
+        let textbook = (1 + blue) as f64 / (zeta * red.max(1) as f64);
+        let raised = match fdp > textbook {
+            true => format!(", raised to {} as the methods explain", number(fdp)),
+            false => String::new(),
+        };
+        let (zeta, divisor, textbook) = (number(zeta), count(red.max(1)), number(textbook));
+        let (red, blue) = (count(red), count(blue));
         format!(
-            "{red} red and {blue} blue: estimated FDP = (1 + {blue}) / ({zeta} × {divisor}) = {fdp}.{ending}"
+            "{red} red and {blue} blue: estimated FDP = (1 + {blue}) / ({zeta} × {divisor}) = {textbook}{raised}.{ending}{others}"
         )
     }
 
@@ -197,7 +207,7 @@ impl Replay<'_> {
             }
         );
         if mask.redrawn() {
-            caption += " Tied large p-values are shown at the random draws that stood in for them.";
+            caption += " Tied large p-values are shown at the draws that stood in for them.";
         }
         let drawn: usize =
             (0..self.frames.len()).map(|frame| self.last_hidden_in(frame).len()).sum();

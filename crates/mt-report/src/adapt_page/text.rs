@@ -73,13 +73,26 @@ pub fn methods(run: &Run) -> (String, Vec<Reference>) {
         );
         cited.push(Reference::ADAPT_GMM);
     }
-    text += ". The procedure controls FDR in finite samples, whether or not its working model is correct, if the null \
-             p-values are independent and uniform or conservative given the covariates.";
+    text += ". The procedure controls FDR in finite samples, whether or not its working model is correct, if given \
+             the covariates and the non-nulls, the null p-values are independent with a density that does not fall.";
+    text += match run.fit.assumes_independence() {
+        true => {
+            " We assumed that independence, and made no allowance for noise that the tests share."
+        }
+        false => {
+            " To allow for noise that the tests share, the estimate of false discoveries was raised wherever large \
+             p-values were scarcer than the strong signals accounted for."
+        }
+    };
+    if run.fit.spends_on_bh() {
+        text += " A fiftieth of the level went to Benjamini and Hochberg's procedure, whose discoveries were added.";
+    }
+    text.extend(run.fit.dependence().iter().map(|found| format!(" {found}")));
     if !run.fit.warnings().is_empty() {
         text += " (This run gave warnings, shown at the top of the page, which may bear on those conditions.)";
     }
     if mask.redrawn() {
-        text += " Because many p-values were tied, the large ones were replaced by seeded uniform draws before masking.";
+        text += " Because many p-values were tied, the large ones were replaced by evenly spread uniform draws before masking.";
     }
     if mask.tied() {
         text += " For tied p-values, FDR control rests on simulation and not on the theorem.";

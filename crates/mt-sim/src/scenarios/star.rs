@@ -108,8 +108,7 @@ pub const SCENARIOS: &[Scenario] = &[
     Scenario {
         name: "tree-hollow",
         about: "The same tree, with independent nulls that are uniform up to 0.5 and otherwise just under 1.",
-        // As with atoms, the nulls are independent and valid but outside the guarantee.
-        regime: Regime::Discrete,
+        regime: Regime::FallingDensity,
         parameters: &[Parameter::n(2000), share(0.1), effect(2.5), BRANCHING],
         prepare: hollow,
     },
