@@ -5,10 +5,14 @@
 
 use super::components::{K, SIGNAL, Weights, between, cdf, dot};
 use super::model::Model;
+use crate::dependence::is_patchy;
 use crate::guarantee::Sight;
 
 /// The number of strata along the model's line.
 const STRATA: usize = 20;
+/// The least stretch among correlated neighbours. With less, the few blue rows come in clumps that
+/// cost a tenth of BH's discoveries; with more, regions of signal lose a tenth of theirs.
+const LEAST_IF_PATCHY: u8 = 4;
 /// Beside the second count, a chance excess of blue rows costs discoveries and a chance lack of
 /// them gains none. The loss is about that of this many standard deviations more.
 const SCATTER: f64 = 0.8;
@@ -25,6 +29,11 @@ struct Piece {
 
 /// The stretch with the best predicted yield, and a sentence that says so.
 pub(crate) fn choose_stretch(finest: Sight, candidates: &[u8]) -> (u8, String) {
+    let too_wide = match !finest.assume_independent && is_patchy(&finest) {
+        true => candidates[..candidates.len() - 1].partition_point(|&zeta| zeta < LEAST_IF_PATCHY),
+        false => 0,
+    };
+    let candidates = &candidates[too_wide..];
     let model = Model::new(&finest);
     let edges = model.classes.edges.iter().map(|&p| f64::from(p));
     let edges: Vec<f64> = edges.take_while(|&p| p < 1.5 * finest.hidden_up_to).collect();

@@ -105,9 +105,11 @@ pub(super) struct Correlogram {
 }
 
 impl Correlogram {
-    /// For the levels of a category, among which no distance tells a trend from shared noise.
-    pub fn within_levels(cells: &[Cell]) -> Self {
-        let correlation = if cells.len() > 2 * FAR_CELLS { 0.0 } else { LEVELS_TREND };
+    /// For the levels of a category, among which no distance tells a trend from shared noise. Their
+    /// differences are put down to signal only if `may_be_signal`.
+    pub fn within_levels(cells: &[Cell], may_be_signal: bool) -> Self {
+        let is_few = cells.len() <= 2 * FAR_CELLS;
+        let correlation = if is_few && may_be_signal { LEVELS_TREND } else { 0.0 };
         let trend = Band { distance: f64::INFINITY, correlation, variance: 0.0 };
         Self { bands: vec![Band::within(cells)], trend }
     }
@@ -136,15 +138,24 @@ impl Correlogram {
         self
     }
 
+    /// For each near band, its correlation beyond the trend, and that in standard errors.
+    fn beyond_trend(&self) -> impl Iterator<Item = (f64, f64)> {
+        let near = self.bands.iter().filter(|band| band.distance < self.trend.distance);
+        near.map(|band| {
+            let excess = band.correlation - self.trend.correlation;
+            (excess, excess / (band.variance + self.trend.variance).sqrt())
+        })
+    }
+
     /// The largest correlation beyond the trend, if one is at least `least` and `bar` standard errors.
     pub fn strength(&self, least: f64, bar: f64) -> Option<f64> {
-        let near = self.bands.iter().filter(|band| band.distance < self.trend.distance);
-        let beyond = |band: &Band| {
-            let excess = band.correlation - self.trend.correlation;
-            let error = (band.variance + self.trend.variance).sqrt();
-            (excess > least.max(bar * error)).then_some(excess)
-        };
-        near.filter_map(beyond).reduce(f64::max)
+        let clear = self.beyond_trend().filter(|&(excess, errors)| excess > least && errors > bar);
+        clear.map(|(excess, _)| excess).reduce(f64::max)
+    }
+
+    /// The most standard errors by which any band stands out.
+    pub fn suspicion(&self) -> f64 {
+        self.beyond_trend().map(|(_, errors)| errors).fold(0.0, f64::max)
     }
 
     /// The distance in cells at which the correlation has [`FADED`].

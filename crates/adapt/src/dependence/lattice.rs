@@ -1,5 +1,8 @@
 //! Cells over one to three covariates, in which neighbours can be found by counting.
 
+use rayon::prelude::*;
+
+use crate::parallel::GRAIN;
 use crate::{Bins, Kind};
 
 /// The cell of a bin that has no place on its axis: the missing values of a numeric covariate.
@@ -37,7 +40,18 @@ pub(super) struct Lattice<'a> {
     pub axes: Vec<Axis<'a>>,
 }
 
-impl Lattice<'_> {
+impl<'a> Lattice<'a> {
+    /// With about one cell for each of so many rows, or `None` if the levels of several covariates
+    /// leave no room for a numeric axis.
+    pub fn for_rows(covariates: &[&'a Bins], rows: f64) -> Option<Self> {
+        let of_kind = |kind| covariates.iter().filter(move |bins| bins.kind == kind);
+        let levels: f64 = of_kind(Kind::Categorical).map(|bins| bins.len() as f64).product();
+        let numeric = of_kind(Kind::Numeric).count().max(1);
+        let side = (rows / levels).powf(1.0 / numeric as f64).ceil() as usize;
+        let axes = || covariates.iter().map(|bins| Axis::new(bins, side)).collect();
+        (covariates.len() == 1 || side > 2).then(|| Self { axes: axes() })
+    }
+
     pub fn len(&self) -> usize {
         self.axes.iter().map(|axis| axis.size).product()
     }
@@ -63,6 +77,26 @@ impl Lattice<'_> {
             }
         }
         sums
+    }
+
+    /// Like [`sum`](Self::sum) over all the rows, in parallel.
+    pub fn sum_all<const N: usize>(
+        &self,
+        rows: usize,
+        terms: impl Fn(usize) -> [i64; N] + Sync,
+    ) -> Vec<[i64; N]> {
+        let chunk = (4 * GRAIN).max(4 * self.len());
+        let part = |at: usize| {
+            self.sum((at * chunk..rows.min((at + 1) * chunk)).map(|row| (row, terms(row))))
+        };
+        let add = |mut sums: Vec<[i64; N]>, part: Vec<[i64; N]>| {
+            sums.as_flattened_mut()
+                .iter_mut()
+                .zip(part.as_flattened())
+                .for_each(|(sum, term)| *sum += term);
+            sums
+        };
+        (0..rows.div_ceil(chunk)).into_par_iter().map(part).reduce_with(add).unwrap_or_default()
     }
 
     /// The product of the sizes of the axes after this one.

@@ -54,9 +54,9 @@ impl Weights {
     /// The weights from the training rows, or `None` if they predict nothing.
     pub fn new(view: &View, correlations: &Correlations) -> Option<Self> {
         let estimator = Estimator::new(view.mask());
-        let training = |row: &usize| view.trains_on(*row) && !view.shown()[*row].is_nan();
-        let rows = || {
-            (0..view.len()).filter(training).map(|row| (row, [1, estimator.of(view.shown()[row])]))
+        let terms = |row: usize| match view.trains_on(row) && !view.shown()[row].is_nan() {
+            true => [1, estimator.of(view.shown()[row])],
+            false => [0, 0],
         };
 
         let (mut odds_ratios, mut importance) = (Vec::new(), vec![0.0; view.covariates()]);
@@ -71,7 +71,10 @@ impl Weights {
                 )
             };
             let lattice = Lattice { axes: field.iter().zip(&ranges).map(axis).collect() };
-            let Some(fit) = Fit::best(&lattice, &lattice.sum(rows()), &ranges) else { continue };
+            let Some(fit) = Fit::best(&lattice, &lattice.sum_all(view.len(), terms), &ranges)
+            else {
+                continue;
+            };
 
             odds_ratios.resize(view.len(), 1.0);
             for (row, ratio) in odds_ratios.iter_mut().enumerate() {
