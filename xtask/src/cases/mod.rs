@@ -10,6 +10,7 @@ use std::time::Instant;
 use anyhow::{Context, Result, bail, ensure};
 
 use crate::files;
+use crate::methods::adapt::{DEFAULT, TEXTBOOK};
 use crate::methods::{self, Method};
 use crate::study::Threads;
 use comparison::{Comparison, Entry};
@@ -24,7 +25,7 @@ pub struct Args {
     #[arg(long, value_name = "NAME", value_delimiter = ',')]
     case: Vec<String>,
     /// Our method; `cargo xtask list` names them
-    #[arg(long, value_name = "NAME", default_value = "adapt")]
+    #[arg(long, value_name = "NAME", default_value = DEFAULT)]
     method: String,
     /// The method's seed
     #[arg(long, value_name = "N", default_value_t = 0)]
@@ -37,8 +38,18 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<()> {
-    let [method] = methods::select(&[&args.method])?[..] else {
-        bail!("`{}` names several methods; choose one", args.method);
+    args.threads.install()?;
+    let comparison = compare(args, &args.method)?;
+    if let Some(path) = &args.page {
+        let page = page(&comparison, &compare(args, TEXTBOOK)?);
+        files::write(path.as_ref().unwrap_or(&files::workspace("docs/cases.md")), page)?;
+    }
+    print(&comparison)
+}
+
+fn compare(args: &Args, method: &str) -> Result<Comparison> {
+    let [method] = methods::select(&[method])?[..] else {
+        bail!("`{method}` names several methods; choose one");
     };
     let mut cases: Vec<Case> = data::rows(&args.data.join("cases.csv"))?;
     let mut peers: Vec<Run> = data::rows(&args.data.join("peers.csv"))?;
@@ -48,21 +59,12 @@ pub fn run(args: &Args) -> Result<()> {
         bail!("there is no case `{name}`; choose from {}", names.join(", "));
     }
     cases.retain(|case| args.case.is_empty() || args.case.contains(&case.name));
-    args.threads.install()?;
 
     let entries = cases.into_iter().map(|case| {
         let peers = peers.extract_if(.., |run| run.case == case.name).collect();
         entry(args, method, case, peers)
     });
-    let comparison =
-        Comparison { ours: method.name.clone(), entries: entries.collect::<Result<_>>()? };
-    if let Some(path) = &args.page {
-        files::write(
-            path.as_ref().unwrap_or(&files::workspace("docs/cases.md")),
-            page(&comparison),
-        )?;
-    }
-    print(&comparison)
+    Ok(Comparison { ours: method.name.clone(), entries: entries.collect::<Result<_>>()? })
 }
 
 fn entry(args: &Args, method: &Method, case: Case, peers: Vec<Run>) -> Result<Entry> {
@@ -84,23 +86,26 @@ fn print(comparison: &Comparison) -> Result<()> {
     writeln!(
         out,
         "Seconds for all three levels (ours now; the peers' as recorded, so a rough guide)\n\n{}\n\
-         Ratios (ours + 1) / (peer's + 1): the worst to the best of BH, IHW and adaptMT, then the \
+         Ratios (ours + 1) / (peer's + 1): the worst to the best of {}, then the \
          geometric mean to each peer.\nCounts in brackets, where the peer does not control FDR, are \
          left out.\n\n{}",
         comparison.seconds(),
+        comparison.yardsticks().join(", "),
         comparison.ratios()
     )?;
     Ok(())
 }
 
-fn page(comparison: &Comparison) -> String {
+fn page(default: &Comparison, textbook: &Comparison) -> String {
     let section =
-        |(level, alpha)| format!("## Discoveries at {alpha}\n\n{}", comparison.discoveries(level));
+        |(level, alpha)| format!("### Discoveries at {alpha}\n\n{}", textbook.discoveries(level));
     let sections: Vec<String> = Run::LEVELS.iter().enumerate().map(section).collect();
     format!(
         include_str!("page.md"),
-        ratios = comparison.ratios(),
+        default_ratios = default.ratios(),
+        default_discoveries = default.all_levels(),
+        ratios = textbook.ratios(),
         discoveries = sections.join("\n"),
-        descriptions = comparison.descriptions()
+        descriptions = default.descriptions()
     )
 }

@@ -7,12 +7,17 @@ use mt_sim::{Column, Null, Sample, Statistics, Values};
 
 use super::Method;
 
+/// The default AdaPT, which must hold whatever the nulls.
+pub const DEFAULT: &str = "adapt";
+/// The same without its guards against dependence.
+pub const TEXTBOOK: &str = "adapt-independent";
+
 pub fn methods() -> Vec<Method> {
     let with_mask = |mask| learners().map(move |learner| method(mask, learner));
     let mut methods: Vec<Method> = Mask::ALL.into_iter().flat_map(with_mask).collect();
     methods.extend([
         Method::q_values(
-            "adapt-independent",
+            TEXTBOOK,
             "The textbook AdaPT, which assumes that the nulls are independent.",
             |sample, seed| from_p_values(Adapt::new().assume_independent(true).seed(seed), sample),
         )
@@ -54,7 +59,7 @@ fn method(mask: Mask, learner: Learner) -> Method {
     let method = Method::q_values(name, about, move |sample, seed| {
         from_p_values(Adapt::new().mask(mask).learner(learner).seed(seed), sample)
     });
-    if method.name == "adapt" { method.guaranteed().usual_for(|_| true) } else { method }
+    if method.name == DEFAULT { method.guaranteed().usual_for(|_| true) } else { method }
 }
 
 fn from_p_values(settings: Adapt, sample: &Sample) -> Result<Vec<f64>> {

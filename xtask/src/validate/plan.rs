@@ -4,6 +4,7 @@ use anyhow::Result;
 use mt_sim::Regime;
 
 use super::results::is_unfavourable;
+pub use crate::methods::adapt::{DEFAULT, TEXTBOOK};
 use crate::methods::{self, EXTENSIONS, Method};
 use crate::study::{Arm, Design, Study};
 
@@ -11,11 +12,6 @@ pub const LEVELS: [f64; 4] = [0.01, 0.05, 0.1, 0.2];
 const REPS: usize = 1000;
 const HARD_REPS: usize = 2000;
 const SLOW_REPS: usize = 200;
-
-/// The default AdaPT, which must hold whatever the nulls.
-pub const DEFAULT: &str = "adapt";
-/// The same without its guards against dependence.
-pub const TEXTBOOK: &str = "adapt-independent";
 
 const DEFAULTS: &[&str] = &["bh", "storey", "bky", DEFAULT, TEXTBOOK, "oracle"];
 const ON_REAL_NOISE: &[&str] = &["bh", DEFAULT, TEXTBOOK];

@@ -41,3 +41,28 @@ impl Likelihood {
         likelihood
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use approx::assert_relative_eq;
+
+    use super::*;
+
+    /// Two classes that a null and a signal fall in with chances (0.8, 0.2) and (0.2, 0.8).
+    #[test]
+    fn the_tables_hold_the_likelihood_its_slope_and_the_binomial_information() {
+        let likelihood = Likelihood::new(&[0.25, 4.0], &[0.8, 0.2], &[1.0, 3.0]);
+        for index in [-3.0, -0.5, 1.0] {
+            let share = |index: f64| 1.0 / (1.0 + (-index).exp());
+            let second = |index: f64| 0.2 + 0.6 * share(index);
+            let value = |index: f64| 3.0 * (second(index) / 0.2).ln();
+            let slope = |of: &dyn Fn(f64) -> f64| (of(index + 1e-5) - of(index - 1e-5)) / 2e-5;
+            let information = slope(&second).powi(2) / (second(index) * (1.0 - second(index)));
+
+            let at = |table| f64::from(interpolate(table, index as f32));
+            assert_relative_eq!(at(&likelihood.value[1]), value(index), max_relative = 1e-4);
+            assert_relative_eq!(at(&likelihood.gradient[1]), slope(&value), max_relative = 1e-4);
+            assert_relative_eq!(at(&likelihood.information), information, max_relative = 1e-4);
+        }
+    }
+}

@@ -29,7 +29,7 @@ pub(super) fn place_continuous(p: &[f64], n: usize, assume_independent: bool) ->
     let (blue, reason) = if above as f64 > bar {
         let reason = format!(
             "{above} p-values lie above {top:.2} where uniform nulls would put at most about {expected:.0}, so the blue \
-             interval is placed low, away from conservative nulls."
+             interval is placed low, away from any conservative nulls."
         );
         ((0.37, 0.37 + LENGTH), reason)
     } else {

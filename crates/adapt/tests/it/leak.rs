@@ -224,7 +224,9 @@ fn the_stretch_depends_on_the_finest_fold_alone() {
         Adapt::new().start(&p, &x).unwrap().view().mask().zeta()
     };
     let mut chosen = Vec::new();
-    for design in ["all-null", "tiny", "sparse", "dense", "inside-null", "region-centre"] {
+    for design in
+        ["all-null", "tiny", "sparse", "dense", "inside-null", "region-centre", "smooth-field"]
+    {
         for sample in (0..5).map(|seed| draw(design, seed)) {
             assert!(!selector_leaks(&sample, zeta), "{design}");
             chosen.push(zeta(&sample));

@@ -313,3 +313,6 @@ impl Curve {
         })
     }
 }
+
+#[cfg(test)]
+mod tests;
