@@ -157,10 +157,10 @@ impl Summary {
         warnings.into_iter().for_each(|warning| self.warn(warning));
     }
 
-    /// States, in one line, what the result rests on.
+    /// States what the result rests on.
     pub fn assumptions(&mut self, sentence: &str) {
         self.set("assumptions", sentence);
-        self.last_lines.insert(0, sentence.into());
+        self.last_lines.insert(0, wrapped(sentence, "", "").trim_end().into());
     }
 
     /// Records a file that is written, under a JSON key.

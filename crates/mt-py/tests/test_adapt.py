@@ -159,3 +159,50 @@ def test_reports(study, tmp_path):
     html = (tmp_path / "report.html").read_text(encoding="utf-8")
     assert f"&lt;b&gt;{np.argmin(study[0])}<" in html and "<i>" not in html
     assert os.listdir(tmp_path) == ["report.html"]
+
+
+@pytest.fixture
+def clustered():
+    """A table whose nulls share half their variance within each gene."""
+    random = np.random.default_rng(1)
+    gene = np.arange(3000) // 20
+    z = (random.normal(size=150)[gene] + random.normal(size=3000)) / np.sqrt(2) + 3 * (random.random(3000) < 0.1)
+    return pd.DataFrame({"p": norm.sf(z), "x": random.random(3000), "gene": gene.astype(str)})
+
+
+@pytest.mark.parametrize("learner", ["auto", "glm", LinearRegression()])
+def test_dependence_heads_the_result(clustered, learner):
+    result = fdrkit.adapt(clustered.p, clustered[["x", "gene"]], learner=learner)
+    assert repr(result).splitlines()[1].startswith("  dependence: Tests in the same level of gene")
+    assert len(result.dependence) == 1 and result.importance["gene"] == 0
+
+
+def test_the_textbook_procedure_is_there_on_request(bottomly):
+    p, x = bottomly.pvalue, bottomly.log10_mean_count
+    textbook = fdrkit.adapt(p, x, assume_independent=True)
+    assert textbook.rejected().sum() >= 0.97 * 1605 > fdrkit.adapt(p, x).rejected().sum()  # adaptMT's count.
+    assert "assumed independent" in repr(textbook)
+    assert_array_equal(fdrkit.Session(p, x, assume_independent=True).finish().qvalues, textbook.qvalues)
+
+
+def test_blocks_are_labels_or_a_column_of_x(clustered):
+    p, x, gene = clustered.p, clustered[["x"]], clustered.gene
+    result = fdrkit.adapt(p, x, block=gene)
+    assert "each of the 150 blocks" in result.dependence[0]
+    for same in (
+        fdrkit.adapt(p, clustered[["x", "gene"]], block="gene"),
+        fdrkit.adapt(p, x, block=np.arange(3000) // 20),
+        fdrkit.adapt(p, x, block=gene.sample(frac=1, random_state=0)),
+        fdrkit.Session(p, x, block=list(gene)).finish(),
+    ):
+        assert_array_equal(same.qvalues, result.qvalues)
+    assert fdrkit.adapt_z(norm.isf(p), x, null="one-sided", block=gene).dependence == result.dependence
+
+
+@pytest.mark.parametrize(
+    ("block", "message"),
+    [("locus", "columns of x are"), ([1, 2], "2 values for 3000"), (np.zeros(3000), "same block"), (5, "one label")],
+)
+def test_bad_blocks_are_explained(clustered, block, message):
+    with pytest.raises(ValueError, match=message):
+        fdrkit.adapt(clustered.p, clustered[["x"]], block=block)

@@ -123,3 +123,50 @@ fn estimates_are_tested_against_the_null_that_is_asked_for() {
         assert!(expected.contains(&json["rejections"].as_u64().unwrap()), "{null}: {json}");
     }
 }
+
+/// The tests of `mixed` four times each, with the position of each row and the id of its test.
+fn repeated() -> Folder {
+    let scattered = |(id, _): &(usize, f64)| id * 7919 % 1000;
+    let mut tests: Vec<(usize, f64)> = mixed().enumerate().collect();
+    tests.sort_by_key(scattered);
+    let rows = tests.iter().flat_map(|test| [test; 4]).enumerate();
+    let rows = rows.map(|(position, (id, p))| format!("{p},{position},g{id}\n"));
+    Folder::with(format!("p,position,gene\n{}", String::from_iter(rows)))
+}
+
+#[test]
+fn dependence_heads_the_summary_the_json_and_the_report() {
+    let folder = repeated();
+    let text = folder.text("adapt in.csv -x gene --report out.html");
+    let found = text.find("Tests in the same level of gene are correlated").unwrap();
+    assert!(found < text.find("discoveries at FDR").unwrap());
+    let page = folder.read("out.html");
+    assert!(page.find("same level of gene").unwrap() < page.find("<h2").unwrap());
+
+    let json = folder.json("adapt in.csv -x position");
+    assert_eq!(json.as_object().unwrap().keys().next().unwrap(), "dependence");
+    let found = &json["dependence"][0];
+    assert_eq!((&found["kind"], &found["columns"][0]), (&"neighbours".into(), &"position".into()));
+
+    let json = folder.json("adapt in.csv -x position --assume-independent");
+    assert!(json["dependence"][0].is_null() && json["assume_independent"] == true);
+}
+
+#[test]
+fn blocks_give_the_librarys_answer() {
+    let folder = repeated();
+    let json = folder.json("adapt in.csv -x position --block gene --assume-independent -o out.csv");
+    assert_eq!(json["dependence"][0]["kind"], "blocks");
+    let x = adapt::Covariates::new()
+        .numeric("position", folder.numbers("out.csv", "position"))
+        .block("gene", folder.column("out.csv", "gene").into_iter().map(Some));
+    let p = adapt::PValues::new(folder.numbers("out.csv", "p")).unwrap();
+    let fit = adapt::Adapt::new().assume_independent(true).run(&p, &x).unwrap();
+    assert_eq!(folder.numbers("out.csv", "adapt_q"), fit.q_values());
+
+    assert_mentions(&folder.error("adapt in.csv --block locus"), &["locus", "gene"]);
+    assert_mentions(
+        &folder.error("adapt in.csv --block gene --learner adapt2018"),
+        &["without blocks"],
+    );
+}
