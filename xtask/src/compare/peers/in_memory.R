@@ -37,13 +37,14 @@ regression <- function(model, logistic) {
   switch(model,
     GLM = report("stats", "glm.fit", function() glm.fit(cbind(1, x), first, weights, family = family), fitted_error),
     GAM = {
-      report("mgcv", "gam", function() gam(smooths, family, frame, weights, method = "REML"), fitted_error)
-      report("mgcv", "bam, discrete", function() bam(smooths, family, frame, weights, discrete = TRUE), fitted_error)
+      report("mgcv", "gam", function() mgcv::gam(smooths, family, frame, weights, method = "REML"), fitted_error)
+      discrete <- function() mgcv::bam(smooths, family, frame, weights, discrete = TRUE)
+      report("mgcv", "bam, discrete", discrete, fitted_error)
     },
     lasso = report(
       "glmnet", "glmnet",
       # By name, the family takes glmnet's compiled path.
-      function() glmnet(x, first, if (logistic) "binomial" else family, weights, lambda = 0.1 * 0.9^(0:49)),
+      function() glmnet::glmnet(x, first, if (logistic) "binomial" else family, weights, lambda = 0.1 * 0.9^(0:49)),
       function(fit) error(predict(fit, x, s = min(fit$lambda), type = "response"))
     )
   )
