@@ -3,7 +3,7 @@
 use mt_core::normal::{upper_quantile, upper_tail};
 
 use crate::MaskShape;
-use crate::dependence::STRONG;
+use crate::dependence::strong_limit;
 
 /// The number of components.
 pub(super) const K: usize = 6;
@@ -62,7 +62,7 @@ pub(super) fn without_shared_noise(
     mask: &MaskShape,
     cap: f64,
 ) -> impl Fn(Weights) -> Weights + use<> {
-    let strong = cdf(mask, STRONG.max(mask.floor()));
+    let strong = cdf(mask, strong_limit(mask));
 
     move |mut weights| {
         let vouched: f64 = (SIGNAL..K).map(|k| VOUCHED * strong[k] * weights[k]).sum();

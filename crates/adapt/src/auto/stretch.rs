@@ -5,6 +5,7 @@
 
 use super::components::{K, SIGNAL, Weights, between, cdf, dot};
 use super::model::Model;
+use crate::Kind;
 use crate::dependence::is_patchy;
 use crate::guarantee::Sight;
 
@@ -29,7 +30,11 @@ struct Piece {
 
 /// The stretch with the best predicted yield, and a sentence that says so.
 pub(crate) fn choose_stretch(finest: Sight, candidates: &[u8]) -> (u8, String) {
-    let too_wide = match !finest.assume_independent && is_patchy(&finest) {
+    let patchy = !finest.assume_independent && is_patchy(&finest);
+    // A category whose rows move together will be withheld, and nothing will stand in for it.
+    let is_withheld = patchy && matches!(finest.bins, [only] if only.kind == Kind::Categorical);
+    let finest = if is_withheld { Sight { bins: &[], ..finest } } else { finest };
+    let too_wide = match patchy {
         true => candidates[..candidates.len() - 1].partition_point(|&zeta| zeta < LEAST_IF_PATCHY),
         false => 0,
     };

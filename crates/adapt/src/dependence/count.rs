@@ -6,7 +6,7 @@
 //! as far as very small p-values vouch for them. Wide nulls give few of those.
 
 use super::probes::{Probe, probes};
-use super::vouching::{STRONG, null_share, signals_per_strong};
+use super::vouching::{null_share, signals_per_strong, strong_limit};
 use crate::View;
 use crate::fit::Round;
 use crate::guarantee::{Batch, Guard};
@@ -49,26 +49,29 @@ impl SecondCount {
     /// From the first view of a run.
     pub fn new(view: &View) -> Self {
         let (zeta, red_limit) = (view.mask().zeta(), view.mask().red_limit());
-        let vouches = signals_per_strong(view);
-        let probes = probes(view, STRONG as f32);
+        let by_blues = (1 + view.blue()) as f64 / (zeta * red_limit);
+        let [least_by_top, most_by_top] = nulls_by_top(view);
+        // Signal would thin out the p-values above the blue interval too. If it is hollow below
+        // them, the blue rows prove nothing and check nothing, so this count must stand alone.
+        let is_hollow = least_by_top > MOST_THINNING * by_blues;
+        let vouches = if is_hollow { 1.0 } else { signals_per_strong(view) };
+        let strong = strong_limit(view.mask());
+        let probes = probes(view, strong as f32);
         let signals = |probe: &Probe| {
-            f64::from(probe.small) - f64::from(probe.rows) * null_share(view, STRONG)
+            f64::from(probe.small) - f64::from(probe.rows) * null_share(view, strong)
         };
         let nulls: Vec<f64> =
             probes.iter().map(|probe| f64::from(probe.rows) - vouches * signals(probe)).collect();
 
         let rows: f64 = probes.iter().map(|probe| f64::from(probe.rows)).sum();
-        let by_blues = (1 + view.blue()) as f64 / (zeta * red_limit);
         // One-sided nulls that share a shift leave the very largest p-values first.
-        let top = view.mask().blue_interval().1;
-        let above = view.shown().iter().filter(|&&shown| f64::from(shown) > top).count();
-        let by_top = ((above as f64).sqrt() + 1.0).powi(2) / (1.0 - top);
+        let scarcity = (rows / by_blues.min(most_by_top)).max(1.0);
         Self {
             rows: probes.iter().map(|probe| probe.row).collect(),
             thresholds: vec![red_limit as f32; probes.len()],
             negligible: zeta.recip(),
             overall: nulls.iter().sum::<f64>().min(rows) / by_blues,
-            cap: MOST_THINNING * (rows / by_blues.min(by_top)).max(1.0),
+            cap: if is_hollow { f64::INFINITY } else { MOST_THINNING * scarcity },
             nulls,
         }
     }
@@ -136,4 +139,11 @@ impl SecondCount {
     fn count(&self, thresholds: &[f32]) -> f64 {
         self.nulls.iter().zip(thresholds).map(|(nulls, &s)| nulls * f64::from(s)).sum()
     }
+}
+
+/// The number of nulls, as the p-values above the blue interval give it: two standard errors down and up.
+fn nulls_by_top(view: &View) -> [f64; 2] {
+    let top = view.mask().blue_interval().1;
+    let above = view.shown().iter().filter(|&&shown| f64::from(shown) > top).count() as f64;
+    [-1.0, 1.0].map(|by| (above.sqrt() + by).max(0.0).powi(2) / (1.0 - top))
 }

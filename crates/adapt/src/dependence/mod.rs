@@ -32,7 +32,7 @@ pub(crate) use self::finding::raised_estimate;
 pub(crate) use self::patchy::is_patchy;
 use self::surface::{ByFold, Weighted};
 pub(crate) use self::training::Training;
-pub(crate) use self::vouching::STRONG;
+pub(crate) use self::vouching::strong_limit;
 use self::weights::Weights;
 use crate::fit::Round;
 use crate::guarantee::{Batch, Guard, Vault};

@@ -16,6 +16,7 @@ fn the_default_holds_its_level_where_the_textbook_procedure_does_not() {
         ("shared-factors:n=2000:share=0.2:strength=0.45", 400),
         ("clusters:n=2000", 100),
         ("hollow:n=1500", 60),
+        ("hollow:n=1500:share=0.3:effect=4", 20),
         ("block-correlated:n=2000:covariate=position:block=50:rho=0.8", 100),
         ("autocorrelated:n=2000:covariate=position:share=0", 100),
         ("smooth-field:n=1600:sides=one", 100),
