@@ -87,7 +87,7 @@ impl Evidence {
             Observed::Revealed { p } => (p, Spread::default(), 0.0),
             Observed::Hidden { masked } => (masked, law.blue(mask, masked), mask.zeta()),
         };
-        Self { own: law.at(shown.max(FLOOR)), blue, odds }
+        Self { own: law.at(super::uncensored(mask.floor(), shown).max(FLOOR)), blue, odds }
     }
 
     #[inline]

@@ -46,6 +46,12 @@ use crate::{MaskShape, View};
 /// region is judged so empty that it gives up a tiny p-value.
 const SHRINKAGE: f64 = 0.03;
 
+/// A small p-value or masked value as a model should take it. One on a test's floor stands for all
+/// below, and a typical signal has its mean density over those at about a sixth of the floor.
+fn uncensored(floor: f64, value: f64) -> f64 {
+    if value as f32 <= floor as f32 { floor / 6.0 } else { value }
+}
+
 /// Shrinks a table of the parameters' values, cell by cell, by what shared noise could have made of them.
 fn discount_noise(view: &View, parameters: &[Parameter], table: &mut [f32]) {
     if !view.sight().assume_independent {

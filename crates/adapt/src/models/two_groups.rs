@@ -9,7 +9,7 @@ use super::alternative::{Alternative, Evidence, Posterior, Spread};
 use super::frame::{Cells, Frame, Sampled};
 use super::parameter::{Parameter, SHARE};
 use super::schedule::{self, Em, Schedule};
-use super::{Regression, SHRINKAGE, discount_noise};
+use super::{Regression, SHRINKAGE, discount_noise, uncensored};
 use crate::learners::Loss;
 use crate::{Ranking, Rule, RuleError, Surface, View};
 
@@ -152,7 +152,13 @@ impl Em for TwoGroupsEm {
             }
             discount_noise(view, &self.parameters, &mut table);
         }
-        Ok(Arc::new(TwoGroupsSurface { cells: self.frame.cells.clone(), table, law, blue }))
+        Ok(Arc::new(TwoGroupsSurface {
+            cells: self.frame.cells.clone(),
+            table,
+            law,
+            blue,
+            floor: view.mask().floor(),
+        }))
     }
 }
 
@@ -163,6 +169,8 @@ struct TwoGroupsSurface {
     law: Alternative,
     /// The density is nearly flat among the blue points, so these stand for them all.
     blue: Spread,
+    /// The least p-value that the test can give, or 0.
+    floor: f64,
 }
 
 impl TwoGroupsSurface {
@@ -180,7 +188,9 @@ impl TwoGroupsSurface {
 
 impl Surface for TwoGroupsSurface {
     fn score(&self, row: usize, masked: f64) -> f64 {
-        (self.density(row, self.blue) / self.density(row, self.law.at(masked))).ln()
+        (self.density(row, self.blue)
+            / self.density(row, self.law.at(uncensored(self.floor, masked))))
+        .ln()
     }
 
     fn lfdr(&self, row: usize, p: f64) -> f64 {

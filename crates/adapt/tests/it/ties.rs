@@ -54,7 +54,7 @@ fn every_learner_copes_with_two_decimals() {
         for learner in [Learner::Glm, Learner::Gam, Learner::Boost, Learner::Gmm] {
             let found = run(Adapt::new().learner(learner), &sample).count(0.1);
             assert!(
-                found as f64 > 0.75 * by_default as f64,
+                found as f64 > 0.85 * by_default as f64,
                 "{learner} finds {found} to {by_default}"
             );
         }

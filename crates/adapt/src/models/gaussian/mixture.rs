@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crate::models::frame::Sampled;
-use crate::models::{Null, blue_points};
+use crate::models::{Null, blue_points, uncensored};
 use crate::{Observed, RuleError, View};
 
 /// One number for each component, and zero beyond the last.
@@ -71,14 +71,19 @@ pub(super) struct Evidence {
 impl Evidence {
     pub fn new(view: &View, tests: &Tests, sample: &[Sampled]) -> Self {
         let (mut rows, mut candidates) = (Vec::new(), Vec::new());
+        let floor = view.mask().floor();
         for &sampled in sample {
             let (row, sign, before) = (sampled.row, view.sign(sampled.row), candidates.len());
             match view.observed(row) {
                 Observed::Revealed { p } => {
-                    candidates.extend(tests.candidates(row, (p, 1.0), sign))
+                    candidates.extend(tests.candidates(row, (uncensored(floor, p), 1.0), sign))
                 }
                 Observed::Hidden { masked } => {
-                    candidates.extend(tests.candidates(row, (masked, 1.0), sign));
+                    candidates.extend(tests.candidates(
+                        row,
+                        (uncensored(floor, masked), 1.0),
+                        sign,
+                    ));
                     for point in blue_points(view.mask(), masked) {
                         candidates.extend(tests.candidates(row, point, sign.map(|sign| !sign)));
                     }

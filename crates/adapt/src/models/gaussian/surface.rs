@@ -5,7 +5,7 @@ use rayon::prelude::*;
 use super::mixture::{self, Component, Mixture, Tests};
 use super::weights;
 use crate::models::frame::Cells;
-use crate::models::{Null, SHRINKAGE, blue_points};
+use crate::models::{Null, SHRINKAGE, blue_points, uncensored};
 use crate::{MaskShape, Surface};
 
 /// The weight of a very wide component, which keeps a z-value far from all the others promising.
@@ -54,7 +54,8 @@ impl MixtureSurface {
 impl Surface for MixtureSurface {
     fn score(&self, row: usize, masked: f64) -> f64 {
         let blue = self.mass(row, blue_points(&self.mask, masked), true);
-        (blue / self.mass(row, [(masked, 1.0)].into_iter(), false)).ln()
+        (blue / self.mass(row, [(uncensored(self.mask.floor(), masked), 1.0)].into_iter(), false))
+            .ln()
     }
 
     fn lfdr(&self, row: usize, p: f64) -> f64 {
