@@ -126,11 +126,11 @@ fn estimates_are_tested_against_the_null_that_is_asked_for() {
 
 /// The tests of `mixed` four times each, with the position of each row and the id of its test.
 fn repeated() -> Folder {
-    let scattered = |(id, _): &(usize, f64)| id * 7919 % 1000;
+    let scattered = |(id, _): &(usize, f64)| adapt::hash::mix(0, *id as u64);
     let mut tests: Vec<(usize, f64)> = mixed().enumerate().collect();
     tests.sort_by_key(scattered);
     let rows = tests.iter().flat_map(|test| [test; 4]).enumerate();
-    let rows = rows.map(|(position, (id, p))| format!("{p},{position},g{id}\n"));
+    let rows = rows.map(|(position, (_, p))| format!("{p},{position},g{}\n", position / 4));
     Folder::with(format!("p,position,gene\n{}", String::from_iter(rows)))
 }
 
