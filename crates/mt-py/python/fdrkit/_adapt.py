@@ -163,7 +163,8 @@ def adapt(
     """
     run = _prepare(p, x, categorical, block, alpha, learner, seed)
     settings = run.settings(mask, allow_revealing_covariates, assume_independent)
-    result = AdaptResult(_native.run_adapt(run.p, run.x, run.blocks, settings, _learners.native(learner, run.seed)), run)
+    fit = _native.run_adapt(run.p, run.x, run.blocks, settings, _learners.native(learner, run.seed))
+    result = AdaptResult(fit, run)
     warn(result.warnings)
     return result
 
@@ -196,7 +197,9 @@ def adapt_z(
     half_width = choose("null", null, {"two-sided": 0.0, "one-sided": None}) if isinstance(null, str) else null
     estimates, errors = run.p, run.rows.floats(se, "se")
     settings = run.settings(mask, allow_revealing_covariates, assume_independent)
-    fit, run.p = interruptible(lambda: _native.run_adapt_z(estimates, errors, half_width, run.x, run.blocks, settings), long=True)
+    fit, run.p = interruptible(
+        lambda: _native.run_adapt_z(estimates, errors, half_width, run.x, run.blocks, settings), long=True
+    )
     if errors is not None and "standard error" in dict(fit.importance()):
         run.x.append(("standard error", errors))
     result = AdaptResult(fit, run)
