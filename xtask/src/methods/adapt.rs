@@ -22,6 +22,14 @@ pub fn methods() -> Vec<Method> {
             |sample, seed| from_p_values(Adapt::new().assume_independent(true).seed(seed), sample),
         )
         .guaranteed(),
+        Method::q_values(
+            "adapt-independent-glm",
+            "The textbook AdaPT with the glm learner and the classic mask.",
+            |sample, seed| {
+                let settings = Adapt::new().assume_independent(true).mask(Mask::Classic);
+                from_p_values(settings.learner(Learner::Glm).seed(seed), sample)
+            },
+        ),
         Method::q_values("adapt-2018", "AdaPT as Lei and Fithian published it.", |sample, seed| {
             from_p_values(Adapt::published().seed(seed), sample)
         }),

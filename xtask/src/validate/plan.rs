@@ -145,7 +145,7 @@ pub const REFERENCES: &[Reference] = &[
     ("region-ellipse", "adapt-2018", [Some(0.789), Some(0.902), Some(0.955)]),
     (
         "hundred-covariates:covariates=2",
-        "adapt-glm-classic-mask",
+        "adapt-independent-glm",
         [Some(0.135), Some(0.206), Some(0.315)],
     ),
     ("hundred-covariates", "adapt-2018", [Some(0.109), Some(0.172), Some(0.265)]),
