@@ -8,6 +8,7 @@ mod hommel;
 pub mod normal;
 mod outcome;
 mod prob;
+pub mod profile;
 mod pvalues;
 pub mod sort;
 pub mod stepwise;

@@ -7,6 +7,7 @@
 //! Correlated neighbours do both too, by chance. But a covariate that knows the statistic also keeps
 //! smaller p-values out of that place, and the p-values fall steadily away from it.
 
+use mt_core::profile;
 use mt_core::sort::sort_by_key;
 
 use crate::Kind;
@@ -128,11 +129,7 @@ fn sorts(counts: &[Counts], kind: Kind, lower: fn(&Counts) -> f64) -> bool {
         return counts.iter().map(|level| surplus(level).max(0.0)).sum::<f64>() > SEPARATION;
     }
     let (ordered, missing) = counts.split_at(counts.len() - 1);
-    let (mut ending_here, mut best_interval) = (0.0, 0.0);
-    for stratum in ordered {
-        ending_here = f64::max(ending_here + surplus(stratum), 0.0);
-        best_interval = f64::max(best_interval, ending_here);
-    }
+    let best_interval = profile::best_interval(ordered.iter().map(surplus));
     let separation = best_interval + surplus(&missing[0]).max(0.0);
     separation > SEPARATION && reversals(ordered, lower) <= REVERSALS
 }
@@ -153,12 +150,7 @@ fn reversals(ordered: &[Counts], lower: fn(&Counts) -> f64) -> f64 {
         (rows > 0.0).then(|| (counts.top - lower(&counts)) / rows)
     };
     let heights: Vec<f64> = ordered.chunks(RUN).filter_map(height).collect();
-    let peak = (0..heights.len()).max_by(|&a, &b| heights[a].total_cmp(&heights[b]));
-    let Some(peak) = peak else { return 0.0 };
-    let before: f64 = heights[..=peak].windows(2).map(|pair| (pair[0] - pair[1]).max(0.0)).sum();
-    let after: f64 = heights[peak..].windows(2).map(|pair| (pair[1] - pair[0]).max(0.0)).sum();
-    let range = heights[peak] - heights.iter().copied().fold(f64::INFINITY, f64::min);
-    (before + after) / range.max(f64::MIN_POSITIVE)
+    profile::reversals(&heights)
 }
 
 /// Whether strata with at least `enough` of the middling rows lack large p-values that another place has gathered.

@@ -1,7 +1,7 @@
 use std::fmt;
 use std::ops::Range;
 
-use mt_core::{PValues, Prob};
+use mt_core::{PValues, Prob, profile};
 
 use super::strata::{CLASSES, stratify};
 use super::{Group, Stratum, denser};
@@ -186,11 +186,7 @@ fn sorts(strata: &[Stratum], all: &Stratum, lower: Range<usize>) -> bool {
     if ranges.is_empty() {
         return best_levels > SEPARATION_OF_LEVELS;
     }
-    let (mut ending_here, mut best_interval) = (0.0, 0.0);
-    for range in &ranges {
-        ending_here = f64::max(ending_here + surplus(range), 0.0);
-        best_interval = f64::max(best_interval, ending_here);
-    }
+    let best_interval = profile::best_interval(ranges.iter().map(surplus));
     best_interval + best_levels > SEPARATION && reversals(&ranges, &lower) <= REVERSALS
 }
 
@@ -201,12 +197,7 @@ fn reversals(ranges: &[Stratum], lower: &Range<usize>) -> f64 {
         (top - lower) / stratum.tested() as f64
     };
     let heights: Vec<f64> = ranges.iter().map(height).collect();
-    let peak = (0..heights.len()).max_by(|&a, &b| heights[a].total_cmp(&heights[b]));
-    let Some(peak) = peak else { return 0.0 };
-    let before: f64 = heights[..=peak].windows(2).map(|pair| (pair[0] - pair[1]).max(0.0)).sum();
-    let after: f64 = heights[peak..].windows(2).map(|pair| (pair[1] - pair[0]).max(0.0)).sum();
-    let range = heights[peak] - heights.iter().copied().fold(f64::INFINITY, f64::min);
-    (before + after) / range.max(f64::MIN_POSITIVE)
+    profile::reversals(&heights)
 }
 
 impl Information {
