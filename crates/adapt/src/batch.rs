@@ -4,7 +4,7 @@ use mt_core::sort::sort_by_key;
 use rayon::prelude::*;
 
 use crate::guarantee::Batch;
-use crate::parallel::{GRAIN, keep, tally};
+use mt_core::parallel::{GRAIN, keep, tally};
 
 /// From this many hidden rows on, a step takes several rows of nearly equal score.
 const MANY: usize = 1 << 15;

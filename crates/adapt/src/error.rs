@@ -83,15 +83,8 @@ pub enum Error {
         value: f64,
     },
     /// A name is not one of the choices.
-    #[error("there is no {what} called '{name}': choose from {choices}")]
-    UnknownName {
-        /// The kind of thing named.
-        what: &'static str,
-        /// The name given.
-        name: String,
-        /// The known names.
-        choices: String,
-    },
+    #[error(transparent)]
+    UnknownName(#[from] mt_core::UnknownName),
 }
 
 impl Error {
@@ -116,17 +109,15 @@ impl Error {
     }
 }
 
-/// The choice that displays as `name`.
-pub(crate) fn by_name<T: Copy + ToString>(
-    what: &'static str,
-    name: &str,
-    all: &[T],
-) -> Result<T, Error> {
-    let names: Vec<String> = all.iter().map(T::to_string).collect();
-    let found = names.iter().position(|known| known.eq_ignore_ascii_case(name));
-    found.map(|at| all[at]).ok_or_else(|| Error::UnknownName {
-        what,
-        name: name.into(),
-        choices: names.join(", "),
-    })
+impl From<mt_covariates::Error> for Error {
+    fn from(error: mt_covariates::Error) -> Self {
+        match error {
+            mt_covariates::Error::Length { what, found, expected } => {
+                Self::Length { what, found, expected }
+            }
+            mt_covariates::Error::TooMany { what, found, limit } => {
+                Self::TooMany { what, found, limit }
+            }
+        }
+    }
 }

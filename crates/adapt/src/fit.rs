@@ -4,8 +4,8 @@ use std::sync::Arc;
 use rayon::prelude::*;
 
 use crate::guarantee::{Moment, Unsealed};
-use crate::parallel::{self, GRAIN};
 use crate::{Dependence, MaskShape, Surface, View};
+use mt_core::parallel::{self, GRAIN};
 
 /// The state of a run after some rows were revealed.
 #[derive(Debug, Clone, Copy, PartialEq)]

@@ -1,9 +1,10 @@
 use std::fmt;
 use std::str::FromStr;
 
-use crate::error::{Error, by_name};
+use crate::Error;
 use crate::models::{GaussianMixture, Null, Published, Regression, TwoGroups};
 use crate::{AutoRule, Mask, Rule};
+use mt_core::by_name;
 
 /// The built-in working models, by name.
 ///
@@ -94,6 +95,6 @@ impl FromStr for Learner {
     type Err = Error;
 
     fn from_str(name: &str) -> Result<Self, Error> {
-        by_name("learner", name, Self::ALL)
+        Ok(by_name("learner", name, Self::ALL)?)
     }
 }

@@ -2,33 +2,28 @@
 
 mod auto;
 mod batch;
-mod bins;
 mod cache;
-mod covariates;
 mod dependence;
 mod error;
 mod fit;
 mod floor;
 mod guarantee;
-pub mod hash;
 mod learner_choice;
-pub mod learners;
 pub mod models;
 mod monotone;
-mod parallel;
 mod rule;
 mod session;
 mod settings;
 
 pub use auto::AutoRule;
-pub use bins::Bins;
-pub use covariates::{Column, Covariates, Kind, MAX_COVARIATES, MAX_LEVELS};
 pub use dependence::Dependence;
 pub use error::Error;
 pub use fit::{Fit, Step};
-pub use guarantee::{Ledger, MAX_ROWS, Mask, MaskShape, Observed, View, has_ties};
+pub use guarantee::{Mask, MaskShape, Observed, View};
 pub use learner_choice::Learner;
-pub use mt_core::PValues;
+pub use mt_core::{Discoveries, MAX_ROWS, PValues};
+pub use mt_covariates::{Bins, Column, Covariates, Kind, MAX_COVARIATES, MAX_LEVELS};
+pub use mt_learn as learners;
 pub use rule::{Ranking, Rule, RuleError, Surface};
 pub use session::Session;
 pub use settings::Adapt;

@@ -8,8 +8,8 @@ use crate::fit::{Notes, Round};
 use crate::floor::AboveFloor;
 use crate::guarantee::{Batch, Vault};
 use crate::monotone::{Monotone, rearrange};
-use crate::parallel::GRAIN;
 use crate::{AutoRule, Error, Fit, Ranking, Rule, RuleError, Surface, View, batch};
+use mt_core::parallel::GRAIN;
 
 /// A run in progress. Look at the [`view`](Self::view), reveal rows by any rule or by hand, and go on.
 ///

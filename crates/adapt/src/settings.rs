@@ -1,11 +1,12 @@
 use rayon::prelude::*;
 
+use crate::Bins;
 use crate::auto::choose_stretch;
-use crate::bins::Bins;
 use crate::dependence::{Allowance, Blocks};
-use crate::guarantee::{BH_SHARE, Input, Rows, Screen, Vault};
-use crate::parallel::GRAIN;
+use crate::guarantee::{BH_SHARE, Input, Rows, Vault};
 use crate::{Covariates, Error, Fit, Learner, MAX_ROWS, Mask, PValues, Rule, Session};
+use mt_core::parallel::GRAIN;
+use mt_covariates::Screen;
 
 /// The settings of an AdaPT run. The level is not among them: one run answers every level.
 ///
@@ -145,7 +146,7 @@ impl Adapt {
         let (tested, p) = (p.tested(), p.values());
 
         let published = self.learner == Learner::Adapt2018;
-        let blocks = match &x.blocks {
+        let blocks = match x.blocks() {
             Some(_) if published => return Err(Error::BlocksForPublished),
             Some(column) => Some(Blocks::new(column, &p)?),
             None => None,
@@ -154,9 +155,9 @@ impl Adapt {
         let screen = Screen::new(&p);
         // Long columns are binned in parallel inside, one at a time to bound the memory.
         let together = if p.len() > 16 * GRAIN { usize::MAX } else { GRAIN.div_ceil(p.len()) };
-        let binned = x.columns.par_iter().with_min_len(together).map(|column| {
+        let binned = x.columns().par_iter().with_min_len(together).map(|column| {
             let bins = Bins::new(column, &p);
-            (column, screen.gives_away(&bins), bins)
+            (column, screen.gives_away(column, &bins), bins)
         });
         let (mut columns, mut kept, mut warnings) = (Vec::new(), Vec::new(), Vec::new());
         for (column, revealing, bins) in binned.collect::<Vec<_>>() {

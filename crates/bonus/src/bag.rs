@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use adapt::hash::mix;
 use mt_core::Prob;
+use mt_core::hash::mix;
 use ndarray::ArrayView2;
 use rand::{Rng, SeedableRng};
 use rand_distr::StandardNormal;

@@ -1,6 +1,6 @@
 use std::sync::Arc;
 
-use adapt::hash::mix;
+use mt_core::hash::mix;
 use ndarray::ArrayView2;
 
 use crate::bag::{self, Normal, Null};

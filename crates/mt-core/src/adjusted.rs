@@ -1,4 +1,7 @@
-use crate::{PValues, Prob};
+use std::borrow::Cow;
+use std::convert::Infallible;
+
+use crate::{Discoveries, PValues, Prob};
 
 /// Adjusted p-values in the input's order: each is the least level that rejects its hypothesis.
 #[derive(Debug, Clone)]
@@ -19,11 +22,6 @@ impl Adjusted {
         self.0.iter()
     }
 
-    /// The rows rejected at level `alpha`, in ascending order.
-    pub fn discoveries(&self, alpha: f64) -> Vec<usize> {
-        (0..self.0.len()).filter(|&row| self.get(row).is_some_and(|q| q.value() <= alpha)).collect()
-    }
-
     /// The adjusted value of a row, or `None` if it was not tested.
     pub fn get(&self, row: usize) -> Option<Prob> {
         self.0.get(row)
@@ -39,13 +37,17 @@ impl Adjusted {
         self.0.into_values()
     }
 
-    /// Whether each row is rejected at level `alpha`.
-    pub fn rejected(&self, alpha: f64) -> Vec<bool> {
-        self.0.iter().map(|q| q.is_some_and(|q| q.value() <= alpha)).collect()
+    crate::discovery_methods!();
+}
+
+impl Discoveries for Adjusted {
+    type Finding = Infallible;
+
+    fn q_values(&self) -> Cow<'_, [f64]> {
+        self.0.values()
     }
 
-    /// The number of rejections at level `alpha`.
-    pub fn count(&self, alpha: f64) -> usize {
-        self.0.present().filter(|q| q.value() <= alpha).count()
+    fn findings(&self) -> &[Infallible] {
+        &[]
     }
 }

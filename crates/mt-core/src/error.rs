@@ -52,6 +52,9 @@ pub enum Error {
         /// The value found there.
         value: f64,
     },
+    /// A level lies outside (0, 1].
+    #[error("the level {0} is not in (0, 1]: give it as a share, such as 0.05 for 5%")]
+    Level(f64),
     /// Every weight is 0.
     #[error("every weight is 0: give at least one p-value a positive weight")]
     NoWeight,

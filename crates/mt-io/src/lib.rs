@@ -10,7 +10,6 @@ pub mod names;
 mod parquet;
 mod part;
 mod read;
-mod rounding;
 mod source;
 mod table;
 mod text;

@@ -8,7 +8,7 @@ use crate::limits::MAX_ROWS;
 use crate::part::Part;
 use crate::source::Container;
 use crate::text::Layout;
-use crate::{Column, Error, Kind, PColumn, Problem, Scale, Table, cell, names, rounding};
+use crate::{Column, Error, Kind, PColumn, Problem, Scale, Table, cell, names};
 
 /// What was read from a table.
 #[derive(Debug, Clone, Default)]
@@ -154,7 +154,7 @@ impl Table {
 /// Looks over the p-values of one file as a whole.
 fn review(part: &Part, p: &mut PValues) -> Option<String> {
     let file = &part.name;
-    if let Some(decimals) = rounding::undo(p) {
+    if let Some(decimals) = mt_core::zeros::undo(p) {
         return Some(format!(
             "The p-values in {file} are rounded to {decimals} decimals and some to zero, so each is taken as the top of \
              its rounding interval. Save them unrounded for full power."

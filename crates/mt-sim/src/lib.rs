@@ -9,6 +9,7 @@ mod scenarios;
 
 pub use design::{Design, Generator, Random, Regime, Scenario, design};
 pub use error::Error;
+pub use mt_core::Null;
 pub use parameter::Parameter;
-pub use sample::{Column, Null, Sample, Statistics, Values, Vectors};
+pub use sample::{Column, Sample, Statistics, Values, Vectors};
 pub use scenarios::scenarios;

@@ -1,4 +1,4 @@
-use mt_core::{Outcome, PValues, normal};
+use mt_core::{Null, Outcome, PValues};
 
 /// One simulated family of tests.
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -55,35 +55,6 @@ pub struct Statistics {
     pub se: Vec<f64>,
     /// The null hypothesis.
     pub null: Null,
-}
-
-/// A null hypothesis about a normal mean.
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub enum Null {
-    /// `theta <= 0`.
-    OneSided,
-    /// `theta = 0`.
-    Point,
-    /// `|theta| <= d`, for an estimate with standard error 1.
-    Interval(f64),
-}
-
-impl Null {
-    /// The p-value of `z ~ N(theta, 1)`.
-    pub fn p_value(self, z: f64) -> f64 {
-        match self {
-            Self::OneSided => normal::upper_tail(z),
-            Self::Point => 2.0 * normal::upper_tail(z.abs()),
-            Self::Interval(d) => {
-                (normal::upper_tail(z.abs() - d) + normal::upper_tail(z.abs() + d)).min(1.0)
-            }
-        }
-    }
-
-    /// The density of what the p-value keeps of `z`: for two sides, its absolute value.
-    pub(crate) fn folded(self, z: f64, density: impl Fn(f64) -> f64) -> f64 {
-        if self == Self::OneSided { density(z) } else { density(z) + density(-z) }
-    }
 }
 
 impl Column {

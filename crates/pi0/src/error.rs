@@ -29,15 +29,8 @@ pub enum Error {
         expected: &'static str,
     },
     /// A name is not known.
-    #[error("there is no {what} called '{name}': choose from {}", known.join(", "))]
-    Name {
-        /// The kind of thing asked for.
-        what: &'static str,
-        /// The name given.
-        name: String,
-        /// The names that are known.
-        known: Vec<String>,
-    },
+    #[error(transparent)]
+    Name(#[from] mt_core::UnknownName),
     /// The procedure learns from the large p-values, which a list of top hits lacks.
     #[error(
         "{0} needs the p-value of every test, so it takes no total: use bh, bky or a family-wise method"
@@ -71,16 +64,4 @@ impl Error {
             Err(mt_core::Error::Length { what, found, expected }.into())
         }
     }
-}
-
-/// The one of `all` that prints as `name`, ignoring case and taking `_` for `-`.
-pub(crate) fn by_name<T: Copy + ToString>(
-    what: &'static str,
-    name: &str,
-    all: &[T],
-) -> Result<T, Error> {
-    let known: Vec<String> = all.iter().map(T::to_string).collect();
-    let wanted = name.to_lowercase().replace('_', "-");
-    let found = known.iter().position(|known| *known == wanted);
-    found.map(|index| all[index]).ok_or_else(|| Error::Name { what, name: name.into(), known })
 }

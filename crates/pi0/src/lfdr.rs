@@ -8,8 +8,8 @@ use mt_core::{PValues, Prob, normal};
 use rayon::prelude::*;
 
 use crate::adaptive::storey_pi0;
-use crate::error::by_name;
 use crate::{Error, Note};
+use mt_core::by_name;
 
 /// A spline whose chi-square is this many times its degrees of freedom draws a warning.
 const POOR_FIT: f64 = 3.0;
@@ -135,6 +135,6 @@ impl FromStr for Null {
     type Err = Error;
 
     fn from_str(name: &str) -> Result<Self, Error> {
-        by_name("null", name, &Self::ALL)
+        Ok(by_name("null", name, &Self::ALL)?)
     }
 }

@@ -3,8 +3,8 @@ use std::str::FromStr;
 
 use mixture::Bum;
 
-use crate::error::by_name;
 use crate::{Error, Estimate, Estimator, NullOnly, PatraSen, Sample, models};
+use mt_core::by_name;
 
 /// Every estimator, by name.
 ///
@@ -102,6 +102,6 @@ impl FromStr for Method {
     type Err = Error;
 
     fn from_str(name: &str) -> Result<Self, Error> {
-        by_name("estimator", name, &Self::ALL)
+        Ok(by_name("estimator", name, &Self::ALL)?)
     }
 }

@@ -4,8 +4,8 @@ use std::str::FromStr;
 use mt_core::{Adjusted, Correction, PValues, WeightedBh};
 
 use crate::adaptive::{T, plug_in, storey_pi0, two_stage};
-use crate::error::by_name;
 use crate::{Error, Estimate, Estimator, Method, Note, Sample};
+use mt_core::by_name;
 
 /// Levels up to this are ones that people use.
 const USUAL_LEVEL: f64 = 0.2;
@@ -220,6 +220,6 @@ impl FromStr for Procedure {
 
     /// Reads what [`Display`](fmt::Display) prints, in any case, and R's `fdr` for `bh`.
     fn from_str(name: &str) -> Result<Self, Error> {
-        if name == "fdr" { Ok(Self::BH) } else { by_name("method", name, &Self::ALL) }
+        if name == "fdr" { Ok(Self::BH) } else { Ok(by_name("method", name, &Self::ALL)?) }
     }
 }

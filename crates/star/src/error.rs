@@ -7,7 +7,7 @@ pub enum Error {
     Input(#[from] mt_core::Error),
     /// The coordinates are past a limit.
     #[error(transparent)]
-    Coordinates(#[from] adapt::Error),
+    Coordinates(#[from] mt_covariates::Error),
     /// The list was filtered on its p-values.
     #[error("{0}: give STAR every test")]
     CutOff(#[from] mt_core::CutOff),

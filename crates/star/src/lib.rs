@@ -10,13 +10,13 @@ mod region;
 mod settings;
 mod structure;
 
-pub use adapt::Covariates;
 pub use constraint::Constraint;
 pub use error::Error;
 pub use fit::{Fit, Step};
 pub use graph::{Graph, Heredity, Hierarchy};
 pub use guarantee::{View, Violation};
 pub use mt_core::PValues;
+pub use mt_covariates::Covariates;
 pub use region::{Boxed, Convex, MAX_AXES};
 pub use settings::{Score, Star};
 pub use structure::Structure;
@@ -26,4 +26,4 @@ pub const ASSUMPTIONS: &str = "FDR is controlled if, given the structure and the
                                independent of each other, each with a density that does not fall.";
 
 /// The most rows in one run.
-pub const MAX_ROWS: usize = adapt::MAX_ROWS;
+pub const MAX_ROWS: usize = mt_core::MAX_ROWS;

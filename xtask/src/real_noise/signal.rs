@@ -79,7 +79,7 @@ impl Signal {
             let non_null: Vec<bool> =
                 self.priors.iter().map(|&prior| random.gen_bool(prior)).collect();
             let z = |row: usize| null_z[row] + self.effects[row] * f64::from(non_null[row]);
-            let p = (0..null_z.len()).map(|row| Null::Point.p_value(z(row))).collect();
+            let p = (0..null_z.len()).map(|row| Null::Point.p_value(z(row), 1.0)).collect();
             Sample { p, non_null, covariates: self.covariates.clone(), ..Sample::default() }
         })
     }

@@ -14,9 +14,9 @@ use super::likelihood::{Likelihood, interpolate};
 use super::model::Groups;
 use super::sample::Sample;
 use super::smoother::{Grid, Step, Sums};
-use crate::covariates::Kind;
+use crate::Kind;
 use crate::guarantee::Sight;
-use crate::parallel::GRAIN;
+use mt_core::parallel::GRAIN;
 
 const MOST_STEPS: usize = 40;
 /// Up to this many covariates every pair is a candidate; beyond, the pairs of those that matter alone.
@@ -196,7 +196,7 @@ impl Booster<'_> {
         let numeric = leading(
             3,
             3,
-            ranked.iter().copied().filter(|&j| bins[j].kind == Kind::Numeric).collect(),
+            ranked.iter().copied().filter(|&j| bins[j].kind() == Kind::Numeric).collect(),
         );
         let paired = leading(ALL_PAIRS, 5, ranked);
         for (at, &a) in paired.iter().enumerate() {

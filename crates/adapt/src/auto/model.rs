@@ -9,11 +9,11 @@ use super::components::{K, SIGNAL, Weights, dot, without_shared_noise};
 use super::curve::{Counts, Curve};
 use super::index;
 use super::smoother::position;
+use crate::Kind;
 use crate::MaskShape;
-use crate::covariates::Kind;
 use crate::dependence::{MOST_THINNING, NOISY_CONTRAST};
 use crate::guarantee::Sight;
-use crate::parallel::{GRAIN, tally};
+use mt_core::parallel::{GRAIN, tally};
 
 /// The share of the pooled weights in every group's.
 const SHRINKAGE: f64 = 0.02;
@@ -72,12 +72,12 @@ impl Model {
     pub fn new(sight: &Sight) -> Self {
         let classes = Arc::new(Classes::new(sight));
         let groups = match sight.bins {
-            [only] if only.kind == Kind::Numeric => {
+            [only] if only.kind() == Kind::Numeric => {
                 let place = |(bin, &centre): (usize, &f64)| {
                     (only.missing() != Some(bin as u16)).then(|| position(centre))
                 };
                 Some(Groups {
-                    codes: only.codes.clone(),
+                    codes: only.shared_codes(),
                     positions: only.centres().iter().enumerate().map(place).collect(),
                 })
             }

@@ -4,8 +4,8 @@ use rayon::prelude::*;
 
 use super::classes::Classes;
 use crate::guarantee::Sight;
-use crate::hash::mix;
-use crate::parallel::GRAIN;
+use mt_core::hash::mix;
+use mt_core::parallel::GRAIN;
 
 /// About the most rows sampled, and the most values of all covariates together.
 const MOST_ROWS: f64 = 60_000.0;

@@ -2,8 +2,8 @@
 
 use std::f64::consts::PI;
 
-use crate::bins::Bins;
-use crate::covariates::Kind;
+use crate::Bins;
+use crate::Kind;
 
 /// Cells along a numeric axis, and the kernels' standard deviations in cells, by the term's dimension.
 const RESOLUTION: [(usize, &[f32]); 3] =
@@ -36,7 +36,7 @@ struct Axis {
 
 impl Axis {
     fn new(covariate: usize, bins: &Bins, dimension: usize) -> Self {
-        if bins.kind == Kind::Categorical {
+        if bins.kind() == Kind::Categorical {
             return Self {
                 covariate,
                 cells: (0..bins.len() as u32).collect(),

@@ -32,7 +32,7 @@ struct Piece {
 pub(crate) fn choose_stretch(finest: Sight, candidates: &[u8]) -> (u8, String) {
     let patchy = !finest.assume_independent && is_patchy(&finest);
     // A category whose rows move together will be withheld, and nothing will stand in for it.
-    let is_withheld = patchy && matches!(finest.bins, [only] if only.kind == Kind::Categorical);
+    let is_withheld = patchy && matches!(finest.bins, [only] if only.kind() == Kind::Categorical);
     let finest = if is_withheld { Sight { bins: &[], ..finest } } else { finest };
     let too_wide = match patchy {
         true => candidates[..candidates.len() - 1].partition_point(|&zeta| zeta < LEAST_IF_PATCHY),

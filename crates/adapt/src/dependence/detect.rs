@@ -7,8 +7,8 @@ use rayon::prelude::*;
 
 use super::Dependence;
 use super::search::{Search, Sighting};
-use crate::parallel::GRAIN;
 use crate::{Kind, View};
+use mt_core::parallel::GRAIN;
 
 /// The chance that one look at independent rows finds something.
 const FALSE_ALARM: f64 = 0.005;

@@ -2,8 +2,8 @@
 
 use rayon::prelude::*;
 
-use crate::parallel::GRAIN;
 use crate::{Bins, Kind};
+use mt_core::parallel::GRAIN;
 
 /// The cell of a bin that has no place on its axis: the missing values of a numeric covariate.
 const NOWHERE: u32 = u32::MAX;
@@ -20,7 +20,7 @@ impl<'a> Axis<'a> {
     /// the cells are those values.
     pub fn new(bins: &'a Bins, most: usize) -> Self {
         let codes = bins.codes();
-        if bins.kind == Kind::Categorical {
+        if bins.kind() == Kind::Categorical {
             return Self { codes, cell_of_bin: (0..bins.len() as u32).collect(), size: bins.len() };
         }
         let ordered = bins.missing().map_or(bins.len(), usize::from);
@@ -44,7 +44,7 @@ impl<'a> Lattice<'a> {
     /// With about one cell for each of so many rows, or `None` if the levels of several covariates
     /// leave no room for a numeric axis.
     pub fn for_rows(covariates: &[&'a Bins], rows: f64) -> Option<Self> {
-        let of_kind = |kind| covariates.iter().filter(move |bins| bins.kind == kind);
+        let of_kind = |kind| covariates.iter().filter(move |bins| bins.kind() == kind);
         let levels: f64 = of_kind(Kind::Categorical).map(|bins| bins.len() as f64).product();
         let numeric = of_kind(Kind::Numeric).count().max(1);
         let side = (rows / levels).powf(1.0 / numeric as f64).ceil() as usize;

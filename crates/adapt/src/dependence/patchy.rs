@@ -21,7 +21,7 @@ const MOST_CELLS: usize = 1 << 17;
 /// Whether the rows that the finest fold shows lie in patches.
 pub(crate) fn is_patchy(finest: &Sight) -> bool {
     let bins: Vec<&Bins> = finest.bins.iter().take(COVARIATES).collect();
-    let Some(tested) = bins.first().map(|bins| bins.sizes.iter().sum::<usize>()) else {
+    let Some(tested) = bins.first().map(|bins| bins.tested()) else {
         return false;
     };
     let Some(lattice) = Lattice::for_rows(&bins, tested.min(MOST_CELLS) as f64) else {
@@ -31,7 +31,7 @@ pub(crate) fn is_patchy(finest: &Sight) -> bool {
     let grade = |shown: f32| u8::from(shown < 0.0) + u8::MAX * u8::from(shown >= 0.0);
     let sums = lattice.sum_all(finest.shown.len(), |row| Cell::terms(grade(finest.shown[row])));
     let cells = Cell::centred(&sums);
-    let correlogram = |(axis, covariate): (usize, &&Bins)| match covariate.kind {
+    let correlogram = |(axis, covariate): (usize, &&Bins)| match covariate.kind() {
         Kind::Numeric => {
             Some(Correlogram::along(&cells, lattice.axes[axis].size, lattice.stride(axis)))
         }

@@ -2,9 +2,9 @@
 
 use mt_core::sort::sort_by_key;
 
-use crate::hash::mix;
-use crate::parallel::keep;
 use crate::{Bins, View};
+use mt_core::hash::mix;
+use mt_core::parallel::keep;
 
 /// With no more combinations of bins and folds, one row stands for each exactly.
 const FEW_CELLS: usize = 8192;
@@ -58,7 +58,7 @@ fn by_cell(view: &View, cells: usize, is_small: impl Fn(usize) -> bool) -> Vec<P
 
 fn sampled(view: &View, is_small: impl Fn(usize) -> bool + Sync) -> Vec<Probe> {
     let small = (0..view.len()).filter(|&row| is_small(row)).count();
-    let tested: usize = view.bins(0).sizes.iter().sum();
+    let tested: usize = view.bins(0).sizes().iter().sum();
     let rates =
         [SAMPLE / (tested - small) as f64, 0.5 * SAMPLE / small as f64].map(|rate| rate.min(1.0));
     let limits = rates.map(|rate| (rate * u64::MAX as f64) as u64);

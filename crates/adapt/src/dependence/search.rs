@@ -8,9 +8,10 @@ use mt_core::sort::sort_by_key;
 
 use super::correlogram::{Cell, Correlogram};
 use super::lattice::Lattice;
-use crate::bins::value_key;
-use crate::hash::mix;
-use crate::{Bins, Kind, View, parallel};
+use crate::{Bins, Kind, View};
+use mt_core::hash::mix;
+use mt_core::parallel;
+use mt_core::sort::value_key;
 
 /// The p-values above this are compared.
 const LARGE: f64 = 0.1;
@@ -85,7 +86,7 @@ impl<'a> Search<'a> {
     /// Looks along each covariate of a set, the others held fixed. Among several, a category only holds rows together.
     pub fn over(&self, set: &[usize]) -> Vec<Sighting> {
         let bins: Vec<&Bins> = set.iter().map(|&j| self.view.bins(j)).collect();
-        let rows = self.rate * bins[0].sizes.iter().sum::<usize>() as f64;
+        let rows = self.rate * bins[0].tested() as f64;
         let Some(lattice) = Lattice::for_rows(&bins, rows) else { return Vec::new() };
         let terms = |row: usize| Cell::terms(self.grades[row]);
         let sums = match set {
@@ -122,7 +123,7 @@ impl<'a> Search<'a> {
     /// do that. Noise that a level shares can, and then it also makes other levels look like signal.
     fn has_narrow_levels(&self, covariate: usize, sums: &[[i64; 3]]) -> bool {
         let (mean, deviation) = NULL_GRADE;
-        let sizes = &self.view.bins(covariate).sizes;
+        let sizes = self.view.bins(covariate).sizes();
         let surplus = |(&[_, sum, _], &rows): (&[i64; 3], &usize)| {
             (sum as f64 - mean * rows as f64).max(0.0).powi(2) / (deviation.powi(2) * rows as f64)
         };
@@ -138,7 +139,7 @@ impl<'a> Search<'a> {
     fn line(&self, j: usize) -> Vec<Cell> {
         let (view, bins) = (self.view, self.view.bins(j));
         let budget = LINE_ROWS.min(ALL_LINE_ROWS / view.covariates());
-        let every = bins.sizes.iter().sum::<usize>().div_ceil(budget).min(bins.len());
+        let every = bins.tested().div_ceil(budget).min(bins.len());
         let is_taken = |bin: usize| bin % every == every / 2 && bins.missing() != Some(bin as u16);
         let is_taken: Vec<bool> = (0..bins.len()).map(is_taken).collect();
         let rows = parallel::keep(view.len(), |row| {

@@ -7,8 +7,8 @@
 
 use rayon::prelude::*;
 
-use crate::parallel::{GRAIN, tally};
 use crate::{MaskShape, View};
+use mt_core::parallel::{GRAIN, tally};
 
 /// The p-values up to these are overwhelming, strong and suggestive.
 const OVERWHELMING: f64 = 1e-6;

@@ -4,11 +4,12 @@ use mt_core::sort::sort_by_key;
 
 use super::blue::{LENGTH, Placed};
 use super::order::{self, Entry};
-use super::ties::{Even, TOP, is_tied};
-use crate::bins::Bins;
-use crate::covariates::Kind;
-use crate::hash::mix;
-use crate::parallel::keep;
+use super::ties::{Even, TOP};
+use crate::Bins;
+use crate::Kind;
+use mt_core::hash::mix;
+use mt_core::parallel::keep;
+use mt_core::ties::is_tied;
 
 /// Where tied p-values pile up, all those above the red interval of this stretch are redrawn.
 const SPREAD_ZETA: u8 = 2;
@@ -108,8 +109,8 @@ impl<'a> Piles<'a> {
         let mut best = saving(p.iter().map(|&p| count(p)).fold([0, 0], add));
         let mut piles = Self { by: None, piled: vec![best > 0.0] };
         for bins in bins {
-            let strata = (bins.sizes.iter().sum::<usize>() / Self::STRATUM).clamp(1, 16);
-            let levels = bins.kind == Kind::Categorical && bins.len() <= strata;
+            let strata = (bins.tested() / Self::STRATUM).clamp(1, 16);
+            let levels = bins.kind() == Kind::Categorical && bins.len() <= strata;
             let stratum = if levels { (0..bins.len()).collect() } else { bins.strata(strata) };
             let mut counts = vec![[0, 0]; strata + 1];
             for (&code, &p) in bins.codes().iter().zip(p) {

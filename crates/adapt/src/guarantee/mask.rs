@@ -2,8 +2,9 @@ use std::fmt;
 use std::hint::select_unpredictable as select;
 use std::str::FromStr;
 
-use crate::error::{Error, by_name};
-use crate::hash::unit;
+use crate::Error;
+use mt_core::by_name;
+use mt_core::hash::unit;
 
 /// How p-values are hidden from the update rule.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -37,7 +38,7 @@ impl FromStr for Mask {
     type Err = Error;
 
     fn from_str(name: &str) -> Result<Self, Error> {
-        by_name("mask", name, &Self::ALL)
+        Ok(by_name("mask", name, &Self::ALL)?)
     }
 }
 

@@ -6,30 +6,18 @@
 mod blue;
 mod discrete;
 mod estimate;
-mod ledger;
 mod mask;
 mod open;
 mod order;
 mod overwhelming;
-mod screen;
 mod ties;
 mod vault;
 mod view;
 
 pub(crate) use estimate::{Guard, textbook};
-pub use ledger::Ledger;
 pub use mask::{Mask, MaskShape};
 pub(crate) use open::Input;
 pub(crate) use overwhelming::{BH_SHARE, Overwhelming};
-pub(crate) use screen::Screen;
 pub(crate) use vault::{Batch, Moment, Rows, Unsealed, Vault};
 pub(crate) use view::Sight;
 pub use view::{Observed, View};
-
-/// The most rows in one run.
-pub const MAX_ROWS: usize = (1 << 31) - 1;
-
-/// Whether the p-values (NaN if missing) are tied enough to count as rounded or discrete.
-pub fn has_ties(p: &[f64]) -> bool {
-    ties::Ties::count(p, p.iter().filter(|p| !p.is_nan()).count()).any()
-}

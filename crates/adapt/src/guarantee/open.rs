@@ -4,11 +4,13 @@ use std::borrow::Cow;
 use std::sync::Arc;
 
 use super::blue::{self, Placed};
-use super::ties::{self, Ties};
+use super::ties;
 use super::{Mask, MaskShape, Sight, discrete};
-use crate::bins::Bins;
-use crate::covariates::Column;
-use crate::{Error, parallel};
+use crate::Bins;
+use crate::Column;
+use crate::Error;
+use mt_core::parallel;
+use mt_core::ties::Ties;
 
 /// The stretches that the `auto` mask chooses from, and those that can serve as its finest fold.
 const STRETCHES: [u8; 14] = [1, 2, 3, 4, 5, 6, 8, 10, 15, 20, 30, 40, 60, 120];
@@ -49,7 +51,7 @@ pub(super) fn settle(
     choose: impl FnOnce(Sight, &[u8]) -> (u8, String),
 ) -> Result<Settled, Error> {
     let &Input { ref p, tested, ref columns, ref bins, mask, assume_independent, .. } = input;
-    let ties = Ties::count(p, tested);
+    let ties = Ties::count(p);
     let tied = ties.any();
     let fixed =
         |shape| Settled { shape: MaskShape { tied, ..shape }, redrawn: None, reasons: vec![] };

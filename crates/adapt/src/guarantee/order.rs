@@ -3,8 +3,8 @@
 use mt_core::sort::{float_key, sort_by_key};
 use rayon::prelude::*;
 
-use crate::bins::value_key;
-use crate::parallel::GRAIN;
+use mt_core::parallel::GRAIN;
+use mt_core::sort::value_key;
 
 /// A 32-bit sort key, a flag and a 31-bit row number in one word.
 #[derive(Debug, Clone, Copy, Default)]

@@ -5,7 +5,7 @@
 
 use mt_core::{Correction, PValues};
 
-use crate::parallel::keep;
+use mt_core::parallel::keep;
 
 /// `e`. It costs AdaPT about half a percent of its discoveries.
 pub(crate) const BH_SHARE: f64 = 0.02;

@@ -2,19 +2,19 @@
 
 use std::borrow::Cow;
 
+use mt_core::Ledger;
+use mt_core::ledger::is_worth_noting;
 use rayon::prelude::*;
 
 use super::estimate::textbook;
 use super::mask::{RED, show};
 use super::open::{Input, Settled, settle};
 use super::order::{self, Entry};
-use super::{Guard, Ledger, MaskShape, Overwhelming, Sight, View};
+use super::{Guard, MaskShape, Overwhelming, Sight, View};
 use crate::dependence::Training;
-use crate::parallel::{self, GRAIN};
 use crate::{Error, Step};
+use mt_core::parallel::{self, GRAIN};
 
-/// The path keeps a step whenever the hidden set has shrunk by one part in this many.
-const PATH_RESOLUTION: usize = 200;
 /// The bit of a shown value that marks it as hidden.
 const SIGN_BIT: u32 = 1 << 31;
 
@@ -204,7 +204,7 @@ impl<'a> Vault<'a> {
             self.ledger.record(now.fdp, now);
             let noted = &self.path[self.path.len() - 1];
             (end, unnoted) = (start, Some(now));
-            if end * PATH_RESOLUTION < (noted.red + noted.blue) * (PATH_RESOLUTION - 1) {
+            if is_worth_noting(noted.red + noted.blue, end) {
                 self.path.extend(unnoted.take());
             }
         }

@@ -3,10 +3,10 @@ use std::fmt;
 use std::sync::Arc;
 
 use super::MaskShape;
-use crate::bins::Bins;
-use crate::covariates::{Column, Kind};
+use crate::Bins;
 use crate::dependence::Training;
-use crate::parallel;
+use crate::{Column, Kind};
+use mt_core::parallel;
 
 /// What is known of one p-value, to 24 significant bits and no smaller than 1.2e-38.
 ///

@@ -4,8 +4,8 @@ use ndarray::{Array2, ArrayView2, Axis};
 
 use super::{Features, Problem, Regression, Regressor, terms};
 use crate::RuleError;
-use crate::learners::data::Data;
-use crate::learners::{Boost, ElasticNet, FittedBoost, FittedGam, Gam, Glm, LinearModel, Loss};
+use mt_learn::Data;
+use mt_learn::{Boost, ElasticNet, FittedBoost, FittedGam, Gam, Glm, LinearModel, Loss};
 
 impl Regression {
     /// A regressor that depends on the rows only through a loss that is linear in the target.
@@ -176,7 +176,7 @@ impl Regressor for Trees {
 #[cfg(feature = "forest")]
 mod forest {
     use super::{ArrayView2, Problem, Regressor, RuleError, data, fitted};
-    use crate::learners::{FittedForest, Forest};
+    use mt_learn::{FittedForest, Forest};
 
     #[derive(Default)]
     pub struct Bagged {

@@ -1,68 +1,9 @@
 //! Normal estimates with standard errors, and the null hypotheses tested with them.
 
-use mt_core::normal::{density, upper_quantile, upper_tail};
+pub use mt_core::Null;
 
 use super::GaussianMixture;
 use crate::{Adapt, Covariates, Fit, PValues};
-
-/// A null hypothesis about the mean `theta` of an estimate.
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub enum Null {
-    /// `theta <= 0`.
-    OneSided,
-    /// `theta = 0`.
-    Point,
-    /// `|theta| <= d`, on the scale of the estimates.
-    Interval(f64),
-}
-
-impl Null {
-    /// The p-value of an estimate with standard error `se`.
-    ///
-    /// ```
-    /// use adapt::models::Null;
-    ///
-    /// // P(|Z| > 3) for Z ~ N(1, 1) is pnorm(-2) + pnorm(-4).
-    /// assert!((Null::Interval(2.0).p_value(6.0, 2.0) / 0.022_781_803_19 - 1.0).abs() < 1e-9);
-    /// ```
-    pub fn p_value(self, estimate: f64, se: f64) -> f64 {
-        let z = estimate / se;
-        match self {
-            Self::OneSided => upper_tail(z),
-            _ => (upper_tail(z.abs() - self.edge() / se) + upper_tail(z.abs() + self.edge() / se))
-                .clamp(0.0, 1.0),
-        }
-    }
-
-    /// The largest null effect.
-    pub(super) fn edge(self) -> f64 {
-        if let Self::Interval(d) = self { d } else { 0.0 }
-    }
-
-    /// The z-value with this p-value, not negative for a two-sided test, and `|dp/dz|` there.
-    pub(super) fn invert(self, p: f64, se: f64) -> (f64, f64) {
-        let (p, d) = (p.clamp(1e-38, 1.0 - 1e-7), self.edge() / se);
-        if self == Self::OneSided {
-            let z = upper_quantile(p);
-            return (z, density(z));
-        }
-        let slope = |z: f64| density(z - d) + density(z + d);
-        let mut z = upper_quantile(0.5 * p);
-        if d > 0.0 {
-            // Either tail alone gives a lower bound, from which Newton's method needs few steps.
-            z = z.max(d + upper_quantile(p));
-            for _ in 0..8 {
-                let tails = upper_tail(z - d) + upper_tail(z + d);
-                let step = (tails / p).ln() * tails / slope(z);
-                z += step;
-                if step.abs() < 1e-4 {
-                    break;
-                }
-            }
-        }
-        (z, slope(z))
-    }
-}
 
 /// Why estimates cannot be tested.
 #[derive(Debug, Clone, PartialEq, thiserror::Error)]

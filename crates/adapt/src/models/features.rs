@@ -108,7 +108,7 @@ impl Encoder {
 /// Each level's place in order of decreasing size, at most `last`.
 fn by_size(bins: &Bins, last: usize) -> Vec<usize> {
     let mut order: Vec<usize> = (0..bins.len()).collect();
-    order.sort_by_key(|&level| std::cmp::Reverse(bins.sizes[level]));
+    order.sort_by_key(|&level| std::cmp::Reverse(bins.sizes()[level]));
     let mut places = vec![last; bins.len()];
     order.iter().zip(0..last).for_each(|(&level, place)| places[level] = place);
     places
@@ -129,7 +129,7 @@ fn numeric(bins: &Bins, features: Features, freedom: usize) -> Array2<f64> {
             return Array2::from_shape_fn((bins.len(), 1), |(bin, _)| code(bin));
         }
         _ if freedom > 1 => {
-            let size = |bin| if is_missing(bin) { 0.0 } else { bins.sizes[bin] as f64 };
+            let size = |bin| if is_missing(bin) { 0.0 } else { bins.sizes()[bin] as f64 };
             let spline = natural_spline(ranks.mapv(stretched), freedom.min(bins.len()));
             orthonormal(spline, Array1::from_shape_fn(bins.len(), size))
         }

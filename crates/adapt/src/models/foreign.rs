@@ -9,7 +9,7 @@ use ndarray::{Array1, Array2, ArrayView1, ArrayView2, Axis};
 use super::built_in::fitted;
 use super::{Problem, Regression, Regressor};
 use crate::RuleError;
-use crate::learners::resample;
+use mt_learn::resample;
 
 impl Regression {
     /// Any linfa regressor, on [`Features::Ranks`](super::Features::Ranks).

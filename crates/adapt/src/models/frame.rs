@@ -8,8 +8,8 @@ use rayon::prelude::*;
 use super::Regression;
 use super::features::Encoder;
 use super::parameter::Parameter;
-use crate::hash::mix;
 use crate::{Kind, RuleError, View};
+use mt_core::hash::mix;
 
 /// About the most feature values held at once.
 const MOST_VALUES: usize = 4_000_000;

@@ -8,8 +8,8 @@ use super::frame::Frame;
 use super::regression::Constant;
 use super::{Problem, Regression, Regressor};
 use crate::RuleError;
-use crate::hash::mix;
-use crate::learners::Loss;
+use mt_core::hash::mix;
+use mt_learn::Loss;
 
 /// The range of a parameter that is a share. EM could never leave 0 or 1.
 pub(super) const SHARE: (f64, f64) = (1e-7, 1.0 - 1e-4);

@@ -4,7 +4,7 @@ use ndarray::ArrayView2;
 
 use super::Features;
 use crate::RuleError;
-use crate::learners::Loss;
+use mt_learn::Loss;
 
 /// One M-step: estimate the mean of `y` from `x`.
 #[derive(Debug, Clone, Copy)]
@@ -31,7 +31,7 @@ pub struct Problem<'a> {
 /// Anything that estimates a conditional mean from weighted rows.
 ///
 /// A working model makes one for each of its parameters and fits it many times, so it may start
-/// from its last solution. One that cannot take weights should [`resample`](crate::learners::resample).
+/// from its last solution. One that cannot take weights should [`resample`](mt_learn::resample).
 pub trait Regressor: Send {
     /// Fits the problem.
     ///

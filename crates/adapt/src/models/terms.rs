@@ -1,7 +1,7 @@
 //! The terms of a GAM, chosen by score tests against the constant model.
 
 use super::Problem;
-use crate::learners::{Loss, Term};
+use mt_learn::{Loss, Term};
 
 /// The most main effects and interactions in a model, and the most covariates whose pairs are tested.
 const MAINS: usize = 12;

@@ -10,8 +10,8 @@ use super::frame::{Cells, Frame, Sampled};
 use super::parameter::{Parameter, SHARE};
 use super::schedule::{self, Em, Schedule};
 use super::{Regression, SHRINKAGE, discount_noise, uncensored};
-use crate::learners::Loss;
 use crate::{Ranking, Rule, RuleError, Surface, View};
+use mt_learn::Loss;
 
 /// The conditional two-groups model, `f(p | x) = 1 - pi1(x) + pi1(x) h(p; mu(x))`.
 ///

@@ -1,7 +1,7 @@
 use std::fmt;
 
-use adapt::Ledger;
-use adapt::hash::mix;
+use mt_core::hash::mix;
+use mt_core::ledger::{Ledger, is_worth_noting};
 use mt_core::sort::{float_key, sort_by_key};
 use rayon::prelude::*;
 
@@ -29,9 +29,6 @@ impl fmt::Display for Estimate {
         })
     }
 }
-
-/// The path keeps a step whenever the region has shrunk by one part in this many.
-const PATH_RESOLUTION: usize = 200;
 
 /// The real and synthetic rows behind their [`View`].
 pub(crate) struct Pool {
@@ -138,7 +135,7 @@ impl Pool {
         let nulls = self.scale.unwrap_or(f64::INFINITY) * (synthetic + 1) as f64;
         let fdp = nulls / real.max(1) as f64;
         self.ledger.record(fdp, ());
-        let due = |last: &Step| real * PATH_RESOLUTION < last.real * (PATH_RESOLUTION - 1);
+        let due = |last: &Step| is_worth_noting(last.real, real);
         if real > 0 && self.path.last().is_none_or(due) {
             self.path.push(Step { real, synthetic, fdp });
         }

@@ -6,7 +6,7 @@
 use std::f32::consts::FRAC_1_SQRT_2;
 use std::f64::consts::PI;
 
-use adapt::hash::mix;
+use mt_core::hash::mix;
 use mt_core::sort::sort_by_key;
 
 use super::{Spectrum, factors, median_length};

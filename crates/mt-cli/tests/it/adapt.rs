@@ -126,7 +126,7 @@ fn estimates_are_tested_against_the_null_that_is_asked_for() {
 
 /// The tests of `mixed` four times each, with the position of each row and the id of its test.
 fn repeated() -> Folder {
-    let scattered = |(id, _): &(usize, f64)| adapt::hash::mix(0, *id as u64);
+    let scattered = |(id, _): &(usize, f64)| mt_core::hash::mix(0, *id as u64);
     let mut tests: Vec<(usize, f64)> = mixed().enumerate().collect();
     tests.sort_by_key(scattered);
     let rows = tests.iter().flat_map(|test| [test; 4]).enumerate();

@@ -27,6 +27,12 @@ pub fn float_key(x: f64) -> u64 {
     bits ^ (((bits as i64 >> 63) as u64) | (1 << 63))
 }
 
+/// An integer with the order of the values, in which both zeros agree and NaN comes last.
+#[inline]
+pub fn value_key(value: f64) -> u64 {
+    if value.is_nan() { u64::MAX } else { float_key(value + 0.0) }
+}
+
 /// Sorts by ascending key, in parallel on long input, with at most one scratch copy.
 ///
 /// Equal keys end in no particular order, but in the same one at any thread count.

@@ -65,7 +65,7 @@ fn copies(design: &Design) -> Generator {
             let non_null = uniform(random) < share;
             let z = effect * f64::from(non_null) + gaussian(random);
             for _ in first..n.min(first + size) {
-                sample.push(test.hypothesis.p_value(z), non_null, share, test.ratio(z));
+                sample.push(test.hypothesis.p_value(z, 1.0), non_null, share, test.ratio(z));
                 z_values.push(z);
             }
         }

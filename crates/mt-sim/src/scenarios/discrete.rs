@@ -173,7 +173,7 @@ fn pile_at_one(design: &Design) -> Generator {
                 } else {
                     let z = if non_null { &test.signal } else { &test.null }.draw(random);
                     sample.push(
-                        Null::Point.p_value(z),
+                        Null::Point.p_value(z, 1.0),
                         non_null,
                         prior,
                         test.ratio(z) / (1.0 - ones),

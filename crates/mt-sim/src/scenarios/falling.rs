@@ -42,7 +42,7 @@ fn sidak(design: &Design) -> Generator {
     independent_rows(design, move |non_null, random| {
         let mean = effect * f64::from(non_null);
         let largest = noise(random).into_iter().map(|z| (mean + z).abs()).fold(0.0, f64::max);
-        let least_p = Null::Point.p_value(largest);
+        let least_p = Null::Point.p_value(largest, 1.0);
         -(tests as f64 * (-least_p).ln_1p()).exp_m1()
     })
 }
@@ -51,7 +51,7 @@ fn hollow(design: &Design) -> Generator {
     let effect = design.real("effect");
     independent_rows(design, move |non_null, random| {
         if non_null {
-            return Null::OneSided.p_value(effect + gaussian(random));
+            return Null::OneSided.p_value(effect + gaussian(random), 1.0);
         }
         let p = uniform(random);
         if p < HOLLOW_FROM { p } else { 1.0 - (1.0 - p) / HOLLOW_SQUEEZE }

@@ -52,7 +52,7 @@ fn field(design: &Design) -> Generator {
         let noise = smoothed_noise(side, axes, &kernel, random);
         let z: Vec<f64> =
             noise.iter().zip(&non_null).map(|(z, &h)| z + effect * f64::from(h)).collect();
-        let p = z.iter().map(|&z| null.p_value(z)).collect();
+        let p = z.iter().map(|&z| null.p_value(z, 1.0)).collect();
         let x = if useless { vec![uniforms(n, random)] } else { coordinates.clone() };
         Sample { p, non_null: non_null.clone(), covariates: numbered(x), ..Sample::default() }
             .with_z(z, null)

@@ -93,7 +93,7 @@ impl ZTest {
         let z = priors.iter().enumerate().map(|(row, &prior)| {
             let non_null = uniform(random) < prior;
             let z = draw(row, non_null, random);
-            sample.push(self.hypothesis.p_value(z), non_null, prior, self.ratio(z));
+            sample.push(self.hypothesis.p_value(z, 1.0), non_null, prior, self.ratio(z));
             z
         });
         let z = z.collect();

@@ -123,7 +123,7 @@ fn logistic_effects(design: &Design) -> Generator {
             let seen = if null == Null::OneSided { value } else { value.abs() };
             let [nulls, all] =
                 [&null_effect, &any_effect].map(|f| 1.0 - prior + prior * f.at(seen));
-            sample.p.push(null.p_value(value));
+            sample.p.push(null.p_value(value, 1.0));
             sample.non_null.push(theta > high || (theta < low && null != Null::OneSided));
             lfdr.push((nulls / all).min(1.0));
             z.push(value);

@@ -96,7 +96,7 @@ fn unequal_errors(design: &Design) -> Generator {
                 let (non_null, mean) = (uniform(random) < prior, theta / se);
                 let score = gaussian(random) + if non_null { mean } else { 0.0 };
                 let ratio = (mean * score).cosh() * (-0.5 * mean * mean).exp();
-                sample.push(Null::Point.p_value(score), non_null, prior, ratio);
+                sample.push(Null::Point.p_value(score, 1.0), non_null, prior, ratio);
                 z.push(score * se);
             }
             sample

@@ -215,7 +215,7 @@ fn pooled(design: &Design) -> Generator {
             leaves[parent] += leaves[child];
             non_null[parent] |= non_null[child];
         }
-        let p = (0..n).map(|node| null.p_value(sum[node] / f64::sqrt(leaves[node]))).collect();
+        let p = (0..n).map(|node| null.p_value(sum[node] / f64::sqrt(leaves[node]), 1.0)).collect();
         Sample { p, non_null, edges: Some(edges.clone()), ..Sample::default() }
     })
 }
@@ -239,7 +239,7 @@ fn factor(design: &Design) -> Generator {
     on_subtree(design, move |non_null, random| {
         let shared = rho.sqrt() * gaussian(random);
         let z = |&h: &bool| shared + (1.0 - rho).sqrt() * gaussian(random) + effect * f64::from(h);
-        non_null.iter().map(z).map(|z| null.p_value(z)).collect()
+        non_null.iter().map(z).map(|z| null.p_value(z, 1.0)).collect()
     })
 }
 

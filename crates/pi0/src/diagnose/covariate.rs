@@ -1,7 +1,8 @@
 use std::fmt;
 use std::ops::Range;
 
-use mt_core::{PValues, Prob, profile};
+use mt_core::{PValues, Prob};
+use mt_covariates::profile;
 
 use super::strata::{CLASSES, stratify};
 use super::{Group, Stratum, denser};

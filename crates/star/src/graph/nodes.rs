@@ -1,6 +1,6 @@
 use std::collections::HashMap;
 
-use adapt::hash::mix;
+use mt_core::hash::mix;
 use mt_core::sort::sort_by_key;
 
 use super::lists::Lists;

@@ -64,7 +64,7 @@ fn meld(blocks: &mut [Block], mut a: u32, mut b: u32) -> u32 {
 
 #[cfg(test)]
 mod tests {
-    use adapt::hash::{mix, unit};
+    use mt_core::hash::{mix, unit};
 
     use super::*;
 

@@ -1,10 +1,8 @@
-use adapt::Ledger;
+use mt_core::ledger::{Ledger, is_worth_noting};
 
 use super::count::Revealed;
 use crate::Step;
 
-/// The path keeps a step whenever the set has shrunk by one part in this many.
-const PATH_RESOLUTION: usize = 200;
 /// The highest level in common use. What the guard does above it is not worth reporting.
 const USUAL_LEVEL: f64 = 0.2;
 
@@ -87,7 +85,7 @@ impl Candidates {
         if step.fdp <= USUAL_LEVEL {
             self.raised = self.raised.max((1.0 - self.p_star) / self.blue_chance() - 1.0);
         }
-        let due = |last: &Step| step.size * PATH_RESOLUTION < last.size * (PATH_RESOLUTION - 1);
+        let due = |last: &Step| is_worth_noting(last.size, step.size);
         if step.size > 0 && self.path.last().is_none_or(due) {
             self.path.push(step);
         }

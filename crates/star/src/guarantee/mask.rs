@@ -1,4 +1,4 @@
-use adapt::hash::{mix, unit};
+use mt_core::hash::{mix, unit};
 use mt_core::sort::{float_key, sort_by_key};
 use rayon::prelude::*;
 
@@ -48,7 +48,7 @@ impl Vault {
             p: Vec::with_capacity(tested),
             streams: Vec::with_capacity(tested),
             ladder,
-            tied: adapt::has_ties(p),
+            tied: mt_core::ties::Ties::count(p).any(),
         };
         let mut copies: Vec<(u32, u64)> = Vec::new();
         for same in order[..tested].chunk_by(|a, b| a.0 == b.0) {

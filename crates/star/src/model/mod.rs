@@ -6,9 +6,9 @@
 mod effects;
 mod rung;
 
-use adapt::learners::{Glm, LinearModel, Loss, Weighted};
 use linfa::DatasetBase;
 use linfa::traits::{FitWith, Predict};
+use mt_learn::{Glm, LinearModel, Loss, Weighted};
 use ndarray::{Array1, Array2};
 use rayon::prelude::*;
 

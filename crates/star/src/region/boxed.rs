@@ -1,4 +1,4 @@
-use adapt::{Covariates, Kind};
+use mt_covariates::{Covariates, Kind};
 
 use super::Axis;
 use super::field::Field;

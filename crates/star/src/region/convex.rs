@@ -1,6 +1,6 @@
 use std::f64::consts::PI;
 
-use adapt::{Covariates, Kind};
+use mt_covariates::{Covariates, Kind};
 use rayon::prelude::*;
 
 use super::field::Field;

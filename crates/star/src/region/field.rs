@@ -1,7 +1,7 @@
 //! The evidence around each row, averaged on grids of the coordinates' ranks.
 
-use adapt::Kind;
 use mt_core::sort::{float_key, sort_by_key};
+use mt_covariates::Kind;
 use rayon::prelude::*;
 
 use super::Axis;

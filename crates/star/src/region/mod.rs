@@ -5,8 +5,8 @@ mod convex;
 mod field;
 mod line;
 
-use adapt::hash::mix;
-use adapt::{Covariates, Kind};
+use mt_core::hash::mix;
+use mt_covariates::{Covariates, Kind};
 
 pub use self::boxed::{Boxed, MAX_AXES};
 pub use self::convex::Convex;

@@ -11,8 +11,8 @@ use super::frame::Frame;
 use super::parameter::{Parameter, SHARE};
 use super::schedule::{self, Em, Schedule};
 use super::{Null, Regression, discount_noise};
-use crate::learners::Loss;
 use crate::{Ranking, Rule, RuleError, Surface, View};
+use mt_learn::Loss;
 
 /// The working model `z | x ~ sum of pi_k(x) N(mu_k, tau_k^2 + se^2)` (Chao and Fithian 2021).
 ///

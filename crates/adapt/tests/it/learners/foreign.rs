@@ -9,7 +9,6 @@ use linfa_linear::LinearRegression;
 use mt_sim::Sample;
 use ndarray::{Array1, ArrayView2};
 
-use super::assert_close;
 use crate::leak::leaks;
 use crate::support::{assert_fdr_holds, covariates, draw};
 
@@ -28,7 +27,8 @@ fn a_regressor_that_ignores_weights_gets_them_all_the_same() {
     let sample = draw("hundred-covariates:covariates=2:n=3000", 0);
     let [resampled, weighted] = [least_squares(), Regression::linfa(Glm::new(Loss::Squared))]
         .map(|regression| Array1::from(run(regression.folds(1), &sample).lfdr()));
-    assert_close(&resampled, &weighted, 0.03, "local fdr");
+    let largest_gap = (resampled - weighted).fold(0.0, |largest, gap| gap.abs().max(largest));
+    assert!(largest_gap <= 0.03, "the local fdr is off by {largest_gap}");
 }
 
 #[test]

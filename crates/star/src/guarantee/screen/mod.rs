@@ -7,7 +7,7 @@ mod cliff;
 mod patches;
 mod spread;
 
-use adapt::hash::{mix, unit};
+use mt_core::hash::{mix, unit};
 use mt_core::sort::{float_key, sort_by_key};
 
 use crate::structure::Shape;

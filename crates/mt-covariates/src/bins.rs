@@ -1,11 +1,11 @@
 use std::hint::select_unpredictable as select;
 use std::sync::Arc;
 
-use mt_core::sort::{Quantiles, float_key, sort_by_key};
+use mt_core::sort::{Quantiles, sort_by_key, value_key};
 use rayon::prelude::*;
 
-use crate::covariates::{Column, Kind};
-use crate::parallel::{self, GRAIN};
+use crate::{Column, Kind};
+use mt_core::parallel::{self, GRAIN};
 
 /// The most bins of a numeric covariate, the missing one included.
 const NUMERIC_BINS: usize = 255;
@@ -17,23 +17,17 @@ const MISSING: u16 = u16::MAX;
 /// Equal values share a bin, and missing values have the last bin to themselves.
 #[derive(Debug, Clone)]
 pub struct Bins {
-    pub(crate) codes: Arc<Vec<u16>>,
-    pub(crate) kind: Kind,
+    codes: Arc<Vec<u16>>,
+    kind: Kind,
     /// Tested rows in each bin.
-    pub(crate) sizes: Vec<usize>,
+    sizes: Vec<usize>,
     centres: Vec<f64>,
     missing: Option<u16>,
 }
 
-/// An integer with the order of the values, in which both zeros agree and missing comes last.
-#[inline]
-pub(crate) fn value_key(value: f64) -> u64 {
-    if value.is_nan() { u64::MAX } else { float_key(value + 0.0) }
-}
-
 impl Bins {
     /// Bins a column over the rows whose p-value is not NaN. The other rows get some valid code.
-    pub(crate) fn new(column: &Column, p: &[f64]) -> Self {
+    pub fn new(column: &Column, p: &[f64]) -> Self {
         let values = &column.values[..];
         let (mut codes, buckets) = match column.kind {
             Kind::Numeric => spread(values),
@@ -92,13 +86,13 @@ impl Bins {
     }
 
     /// The same bins for the given rows, in their order.
-    pub(crate) fn select(&self, rows: &[u32]) -> Self {
+    pub fn select(&self, rows: &[u32]) -> Self {
         let codes = parallel::map(rows, |row| self.codes[row as usize]);
         Self { codes: Arc::new(codes), ..self.clone() }
     }
 
     /// For each bin, one of at most `strata` groups of neighbouring bins, or `strata` itself if missing.
-    pub(crate) fn strata(&self, strata: usize) -> Vec<usize> {
+    pub fn strata(&self, strata: usize) -> Vec<usize> {
         let stratum = |(bin, centre): (usize, &f64)| match self.missing {
             Some(missing) if usize::from(missing) == bin => strata,
             _ => (centre * strata as f64) as usize,
@@ -106,9 +100,29 @@ impl Bins {
         self.centres.iter().enumerate().map(stratum).collect()
     }
 
+    /// Whether the bins are in order, or the levels of a category.
+    pub fn kind(&self) -> Kind {
+        self.kind
+    }
+
+    /// The tested rows in each bin.
+    pub fn sizes(&self) -> &[usize] {
+        &self.sizes
+    }
+
+    /// The tested rows in all the bins.
+    pub fn tested(&self) -> usize {
+        self.sizes.iter().sum()
+    }
+
     /// The bin of each row.
     pub fn codes(&self) -> &[u16] {
         &self.codes
+    }
+
+    /// [`codes`](Self::codes), for a holder that outlives the bins.
+    pub fn shared_codes(&self) -> Arc<Vec<u16>> {
+        self.codes.clone()
     }
 
     /// The number of bins.

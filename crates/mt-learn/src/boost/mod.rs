@@ -15,14 +15,14 @@ use super::{Error, Loss};
 /// A feature may be missing (NaN) or categorical. `fit_with` adds trees to an earlier model.
 ///
 /// ```
-/// use adapt::learners::{Boost, Loss};
+/// use mt_learn::{Boost, Loss};
 /// use linfa::prelude::*;
 /// use ndarray::array;
 ///
 /// let data = Dataset::new(array![[1.0], [2.0], [f64::NAN]], array![0.1, 0.1, 0.9]);
 /// let model = Boost::new(Loss::Logistic).fit(&data.with_weights(array![500., 500., 500.]))?;
 /// assert!((model.predict(&array![[f64::NAN]])[0] - 0.9).abs() < 1e-3);
-/// # Ok::<(), adapt::learners::Error>(())
+/// # Ok::<(), mt_learn::Error>(())
 /// ```
 #[derive(Debug, Clone)]
 pub struct Boost {
@@ -128,11 +128,7 @@ impl Boost {
         self.learning_rate * if self.loss == Loss::Squared { step } else { step.clamp(-4.0, 4.0) }
     }
 
-    pub(crate) fn train(
-        &self,
-        data: &Data,
-        start: Option<FittedBoost>,
-    ) -> Result<FittedBoost, Error> {
+    pub fn train(&self, data: &Data, start: Option<FittedBoost>) -> Result<FittedBoost, Error> {
         self.check(data)?;
         let mut model = match start {
             Some(model) if model.loss == self.loss && model.gains.len() == data.x.ncols() => model,
@@ -199,7 +195,7 @@ impl FittedBoost {
         eta
     }
 
-    pub(crate) fn means(&self, x: ArrayView2<f64>) -> Array1<f64> {
+    pub fn means(&self, x: ArrayView2<f64>) -> Array1<f64> {
         let codes = encode(&self.binnings, x, |column| self.gains[column] > 0.0);
         self.eta(&codes).into_iter().map(|eta| self.loss.mean(eta)).collect()
     }

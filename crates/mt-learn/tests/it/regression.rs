@@ -1,8 +1,8 @@
 //! What each learner can learn, and what it refuses.
 
-use adapt::learners::{Boost, ElasticNet, Error, Gam, Glm, Loss, Term};
 use approx::assert_relative_eq;
 use linfa::prelude::*;
+use mt_learn::{Boost, ElasticNet, Error, Gam, Glm, Loss, Term};
 use ndarray::{Array1, Array2, ArrayView1, array};
 use rand::prelude::*;
 use rand_xoshiro::Xoshiro256PlusPlus;
@@ -64,7 +64,7 @@ fn trees_find_an_interaction() {
     assert!(model.importance()[1] < 0.1 * model.importance()[0]);
     #[cfg(feature = "forest")]
     {
-        let forest = adapt::learners::Forest::default().trees(20).min_leaf_rows(20);
+        let forest = mt_learn::Forest::default().trees(20).min_leaf_rows(20);
         assert!(root_mean_square(forest.fit(&data).unwrap().predict(&data.records) - truth) < 0.12);
     }
 }

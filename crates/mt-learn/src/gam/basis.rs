@@ -5,10 +5,10 @@ use multiversion::multiversion;
 use ndarray::linalg::kron;
 use ndarray::{Array1, Array2, ArrayView1, ArrayView2, s};
 
-use crate::learners::Error;
-use crate::learners::data::Data;
-use crate::learners::loss::Expansion;
-use crate::learners::newton::Design;
+use crate::Error;
+use crate::data::Data;
+use crate::loss::Expansion;
+use crate::newton::Design;
 
 /// One additive term of a [`Gam`](super::Gam). A missing value (NaN) contributes a constant of its own.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

@@ -1,8 +1,8 @@
 //! One test of what a weight means, for every learner.
 
-use adapt::learners::{Boost, ElasticNet, Error, Gam, Glm, Term, Weighted};
 use linfa::prelude::*;
 use linfa::traits::PredictInplace;
+use mt_learn::{Boost, ElasticNet, Error, Gam, Glm, Term, Weighted};
 use ndarray::{Array1, Array2, Axis};
 
 use super::{LOSSES, Table, assert_close, fixture, table};
@@ -47,7 +47,7 @@ fn every_learner_reads_weights_as_frequencies() {
         weights_are_frequencies(&Gam::new(loss).terms(terms), target);
     }
     #[cfg(feature = "forest")]
-    weights_are_frequencies(&adapt::learners::Forest::default().trees(5), "squared");
+    weights_are_frequencies(&mt_learn::Forest::default().trees(5), "squared");
 }
 
 #[test]

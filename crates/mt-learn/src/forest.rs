@@ -43,11 +43,7 @@ impl Forest {
         Self { seed, ..self }
     }
 
-    pub(crate) fn train(
-        &self,
-        data: &Data,
-        _: Option<FittedForest>,
-    ) -> Result<FittedForest, Error> {
+    pub fn train(&self, data: &Data, _: Option<FittedForest>) -> Result<FittedForest, Error> {
         Error::unless(self.trees > 0, "the tree count", 0.0, "at least 1")?;
         Error::unless(data.x.ncols() > 0, "the column count", 0.0, "at least 1")?;
         data.check_targets(Loss::Squared)?;
@@ -82,7 +78,7 @@ linfa_predict!(FittedForest);
 pub struct FittedForest(RandomForestRegressor<f64, f64, DenseMatrix<f64>, Vec<f64>>);
 
 impl FittedForest {
-    pub(crate) fn means(&self, x: ArrayView2<f64>) -> Array1<f64> {
+    pub fn means(&self, x: ArrayView2<f64>) -> Array1<f64> {
         let blocks: Vec<_> = x.axis_chunks_iter(Axis(0), 1024).collect();
         let means = |x| self.0.predict(&dense(x)).expect("the forest has been fitted");
         blocks.into_par_iter().flat_map_iter(means).collect::<Vec<f64>>().into()

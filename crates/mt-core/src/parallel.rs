@@ -3,10 +3,10 @@
 use rayon::prelude::*;
 
 /// Rows below which a parallel pass costs more than it saves.
-pub(crate) const GRAIN: usize = 1 << 15;
+pub const GRAIN: usize = 1 << 15;
 
 /// The sum of a table of `size` counts that `count` fills for each chunk.
-pub(crate) fn tally<C: Send>(
+pub fn tally<C: Send>(
     chunks: impl IndexedParallelIterator<Item = C>,
     size: usize,
     count: impl Fn(C, &mut [u32]) + Sync,
@@ -23,7 +23,7 @@ pub(crate) fn tally<C: Send>(
 }
 
 /// `map` of each item, in loops plain enough to be vectorised.
-pub(crate) fn map<T: Copy + Sync, U: Copy + Default + Send>(
+pub fn map<T: Copy + Sync, U: Copy + Default + Send>(
     items: &[T],
     map: impl Fn(T) -> U + Sync,
 ) -> Vec<U> {
@@ -35,7 +35,7 @@ pub(crate) fn map<T: Copy + Sync, U: Copy + Default + Send>(
 }
 
 /// The flagged items of `0..rows` in order, filtered without a branch since the flags are as good as random.
-pub(crate) fn keep<T: Copy + Default + Send + Sync>(
+pub fn keep<T: Copy + Default + Send + Sync>(
     rows: usize,
     item: impl Fn(usize) -> (bool, T) + Sync,
 ) -> Vec<T> {

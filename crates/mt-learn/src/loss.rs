@@ -9,7 +9,7 @@ use super::linalg::dot;
 /// their total weight and their mean target.
 ///
 /// ```
-/// use adapt::learners::Loss;
+/// use mt_learn::Loss;
 ///
 /// assert!((Loss::Logistic.value(1.0, 0.0) - 2f64.ln()).abs() < 1e-15);
 /// assert_eq!(Loss::Logistic.derivatives(1.0, 0.0), (-0.5, 0.25));

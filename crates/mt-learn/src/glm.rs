@@ -32,11 +32,7 @@ impl Glm {
         Self { max_iterations, ..self }
     }
 
-    pub(crate) fn train(
-        &self,
-        data: &Data,
-        start: Option<LinearModel>,
-    ) -> Result<LinearModel, Error> {
+    pub fn train(&self, data: &Data, start: Option<LinearModel>) -> Result<LinearModel, Error> {
         Error::unless_non_negative("the ridge penalty", self.ridge)?;
         let design = Standardised::new(data, self.loss)?;
         let beta = start.map(|model| design.standardise(&model)).transpose()?;
@@ -95,7 +91,7 @@ impl LinearModel {
         self.stop
     }
 
-    pub(crate) fn means(&self, x: ArrayView2<f64>) -> Array1<f64> {
+    pub fn means(&self, x: ArrayView2<f64>) -> Array1<f64> {
         x.dot(&self.coefficients).mapv_into(|eta| self.loss.mean(self.intercept + eta))
     }
 }

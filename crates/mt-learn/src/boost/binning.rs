@@ -5,8 +5,8 @@ use std::hint::select_unpredictable;
 use ndarray::{ArrayView1, ArrayView2, Axis};
 use rayon::prelude::*;
 
-use crate::learners::Error;
-use crate::learners::data::Data;
+use crate::Error;
+use crate::data::Data;
 
 /// The code of a missing value, and of a level that training did not see.
 pub(super) const MISSING: u8 = 255;

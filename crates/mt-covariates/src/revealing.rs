@@ -7,13 +7,11 @@
 //! Correlated neighbours do both too, by chance. But a covariate that knows the statistic also keeps
 //! smaller p-values out of that place, and the p-values fall steadily away from it.
 
-use mt_core::profile;
 use mt_core::sort::sort_by_key;
 
-use crate::Kind;
-use crate::bins::Bins;
-use crate::hash::mix;
-use crate::parallel::keep;
+use crate::{Bins, Column, Kind, profile};
+use mt_core::hash::mix;
+use mt_core::parallel::keep;
 
 /// Ranges of p that hold mostly nulls, and would hold them evenly in every stratum of a fair covariate.
 const MIDDLE: (f64, f64) = (0.2, 0.6);
@@ -63,7 +61,7 @@ struct Counts {
 }
 
 /// The rows with small, middling and the largest p-values, each with its class.
-pub(crate) struct Screen {
+pub struct Screen {
     /// Piles of tied p-values, from low counts, can turn up at any effect size and blur the pattern.
     untied: Vec<(u32, Class)>,
     /// With the tied rows, if those are most.
@@ -71,6 +69,7 @@ pub(crate) struct Screen {
 }
 
 impl Screen {
+    /// Prepares the p-values, NaN if missing, for any number of covariates.
     pub fn new(p: &[f64]) -> Self {
         // Sampling by value keeps ties together, and does not depend on the order of the rows.
         let limit = (u64::MAX / p.len().max(1) as u64).saturating_mul(MOST_ROWS as u64);
@@ -92,13 +91,13 @@ impl Screen {
     }
 
     /// Whether the covariate separates the largest p-values from the smaller ones.
-    pub fn gives_away(&self, bins: &Bins) -> bool {
+    pub fn gives_away(&self, _column: &Column, bins: &Bins) -> bool {
         let judge = |rows: &[(u32, Class)], enough: f64| {
             let counts = stratify(rows, bins);
             // The size of a one-sided statistic puts small p-values with the largest, and only the middle apart.
-            let from_small = sorts(&counts, bins.kind, |counts| counts.small);
-            let from_middle = sorts(&counts, bins.kind, |counts| counts.middle);
-            separates(&counts, bins.kind, enough) && (from_small || from_middle)
+            let from_small = sorts(&counts, bins.kind(), |counts| counts.small);
+            let from_middle = sorts(&counts, bins.kind(), |counts| counts.middle);
+            separates(&counts, bins.kind(), enough) && (from_small || from_middle)
         };
         judge(&self.untied, 0.25) || judge(&self.all, 0.6)
     }
@@ -106,7 +105,7 @@ impl Screen {
 
 /// The counts of each stratum in the covariate's order, and then those of the missing values.
 fn stratify(rows: &[(u32, Class)], bins: &Bins) -> Vec<Counts> {
-    let strata = (bins.sizes.iter().sum::<usize>() / 25).clamp(2, 20);
+    let strata = (bins.tested() / 25).clamp(2, 20);
     let stratum = bins.strata(strata);
     let mut counts = vec![Counts::default(); strata + 1];
     for &(row, class) in rows {

@@ -1,7 +1,7 @@
 //! Fitted means against those of R's glm, mgcv and glmnet.
 
-use adapt::learners::{ElasticNet, Gam, Glm, Loss, Stop, Term};
 use linfa::prelude::*;
+use mt_learn::{ElasticNet, Gam, Glm, Loss, Stop, Term};
 
 use super::{LOSSES, assert_close, column, fixture};
 

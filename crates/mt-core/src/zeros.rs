@@ -1,6 +1,6 @@
 //! P-values that were rounded to a fixed number of decimals.
 
-use mt_core::{PValues, Prob};
+use crate::{PValues, Prob};
 
 /// A shorter column may lie on a grid by chance.
 const LONG: usize = 20;
@@ -8,7 +8,7 @@ const MOST_DECIMALS: i32 = 12;
 
 /// If a long column holds zeros and lies on a decimal grid, its zeros are rounded and not overwhelming evidence.
 /// Then each value becomes the top of its rounding interval, which is a valid p-value, and the decimals are returned.
-pub(crate) fn undo(p: &mut PValues) -> Option<i32> {
+pub fn undo(p: &mut PValues) -> Option<i32> {
     if p.tested() < LONG {
         return None;
     }

@@ -16,7 +16,7 @@ use super::{Error, Loss, Stop};
 /// Fasiolo (2017), and a further ridge on each term lets a useless one vanish.
 ///
 /// ```
-/// use adapt::learners::{Gam, Loss};
+/// use mt_learn::{Gam, Loss};
 /// use linfa::prelude::*;
 /// use ndarray::{Array, array};
 ///
@@ -67,7 +67,7 @@ impl Gam {
 
     /// For an M-step: sets the share of the rows' information that was observed and not imputed,
     /// which is all that automatic smoothness may count on. The penalties then move once in a step.
-    pub(crate) fn observed(self, observed: f64) -> Self {
+    pub fn observed(self, observed: f64) -> Self {
         Self { observed: Some(observed), ..self }
     }
 
@@ -100,7 +100,7 @@ impl Gam {
     }
 
     /// A warm start keeps the terms and knots of `start`.
-    pub(crate) fn train(&self, data: &Data, start: Option<FittedGam>) -> Result<FittedGam, Error> {
+    pub fn train(&self, data: &Data, start: Option<FittedGam>) -> Result<FittedGam, Error> {
         data.check_targets(self.loss)?;
         let dispersion = self.dispersion.unwrap_or(1.0);
         Error::unless(dispersion > 0.0, "the dispersion", dispersion, "positive")?;
@@ -212,7 +212,7 @@ impl FittedGam {
         self.stop
     }
 
-    pub(crate) fn means(&self, x: ArrayView2<f64>) -> Array1<f64> {
+    pub fn means(&self, x: ArrayView2<f64>) -> Array1<f64> {
         let (mut eta, beta) = (vec![0.0; x.nrows()], self.beta.to_vec());
         for (x, eta) in x.axis_chunks_iter(ndarray::Axis(0), 1024).zip(eta.chunks_mut(1024)) {
             Rows::new(&self.bases, x).apply(&beta, eta);

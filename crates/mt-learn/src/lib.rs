@@ -6,7 +6,7 @@
 //! [`Weighted`] target.
 //!
 //! ```
-//! use adapt::learners::{Glm, Loss};
+//! use mt_learn::{Glm, Loss};
 //! use linfa::prelude::*;
 //! use ndarray::array;
 //!
@@ -15,7 +15,7 @@
 //! let model = Glm::new(Loss::Logistic).fit(&data)?;
 //! assert!((model.coefficients()[0] - 9f64.ln()).abs() < 1e-6);
 //! assert!((model.predict(&array![[0.5]])[0] - 0.5).abs() < 1e-6);
-//! # Ok::<(), adapt::learners::Error>(())
+//! # Ok::<(), mt_learn::Error>(())
 //! ```
 
 /// Implements `Fit` and `FitWith` for settings with a method `train(&Data, Option<Model>)`.
@@ -25,7 +25,7 @@ macro_rules! linfa_fit {
             use linfa::DatasetBase;
             use linfa::traits::{Fit, FitWith};
             use ndarray::{ArrayBase, Ix2};
-            use $crate::learners::{Error, Targets, data::Data};
+            use $crate::{Error, Targets, data::Data};
 
             impl<S: ndarray::Data<Elem = f64>, T: Targets> Fit<ArrayBase<S, Ix2>, T, Error>
                 for $settings
@@ -78,7 +78,7 @@ macro_rules! linfa_predict {
 }
 
 mod boost;
-pub(crate) mod data;
+mod data;
 mod elastic_net;
 mod elementary;
 mod error;
@@ -91,7 +91,7 @@ mod loss;
 mod newton;
 
 pub use boost::{Boost, FittedBoost};
-pub use data::{Targets, Weighted, resample};
+pub use data::{Data, Targets, Weighted, resample};
 pub use elastic_net::ElasticNet;
 pub use error::Error;
 #[cfg(feature = "forest")]

@@ -63,11 +63,7 @@ impl ElasticNet {
         penalties.iter().map(|&penalty| solver.solve(penalty)).collect()
     }
 
-    pub(crate) fn train(
-        &self,
-        data: &Data,
-        start: Option<LinearModel>,
-    ) -> Result<LinearModel, Error> {
+    pub fn train(&self, data: &Data, start: Option<LinearModel>) -> Result<LinearModel, Error> {
         let design = Standardised::new(data, self.loss)?;
         let start = start.map(|model| design.standardise(&model)).transpose()?;
         match self.penalty {

@@ -1,3 +1,15 @@
+//! The bookkeeping that AdaPT, STAR and BONuS share: each shrinks a set of candidates step by step.
+
+/// The most rows in one run, so that a row number fits in 31 bits.
+pub const MAX_ROWS: usize = (1 << 31) - 1;
+
+/// Whether the path of a run gets a new step: the candidates have shrunk by half a percent since it
+/// `noted` their number. That is finer than a plot can show, and bounds a path at a few thousand steps.
+#[inline]
+pub fn is_worth_noting(noted: usize, now: usize) -> bool {
+    now * 200 < noted * 199
+}
+
 /// Turns a shrinking candidate set into q-values for every level at once.
 ///
 /// At level `alpha` a procedure stops at the first estimate of FDP that is at most `alpha`, and
@@ -5,7 +17,7 @@
 /// was removed. `T` is any label for the moment of an estimate.
 ///
 /// ```
-/// let mut ledger = adapt::Ledger::new(0.5, "start");
+/// let mut ledger = mt_core::Ledger::new(0.5, "start");
 /// ledger.remove(1);
 /// ledger.record(0.2, "second");
 /// ledger.record(0.3, "third");

@@ -40,7 +40,7 @@ impl Targets for Weighted {
 }
 
 /// The rows of positive weight.
-pub(crate) struct Data<'a> {
+pub struct Data<'a> {
     pub x: CowArray<'a, f64, Ix2>,
     pub y: Vec<f64>,
     pub weights: Vec<f64>,
@@ -148,8 +148,8 @@ impl<'a> Data<'a> {
 /// two draws per row and rounded by systematic sampling, so that each count is off by less than one.
 ///
 /// ```
-/// assert_eq!(adapt::learners::resample(&[2.0, 0.0, 1.0]), [0, 0, 2]);
-/// assert_eq!(adapt::learners::resample(&[0.75, 0.25]), [0, 0, 0, 1]);
+/// assert_eq!(mt_learn::resample(&[2.0, 0.0, 1.0]), [0, 0, 2]);
+/// assert_eq!(mt_learn::resample(&[0.75, 0.25]), [0, 0, 0, 1]);
 /// ```
 pub fn resample(weights: &[f64]) -> Vec<usize> {
     let (total, rows) = (weights.iter().sum::<f64>(), weights.len() as f64);

@@ -1,85 +1,27 @@
 use std::borrow::Cow;
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use crate::guarantee::Screen;
-use crate::{Bins, Error, PValues};
+use mt_core::PValues;
+
+use crate::{Bins, Column, Error, Kind, Screen};
 
 /// The most covariates in one run.
 pub const MAX_COVARIATES: usize = 10_000;
 /// The most levels of a categorical covariate.
 pub const MAX_LEVELS: usize = 65_000;
 
-/// How a covariate's values relate to each other.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Kind {
-    /// Ordered values on any scale: a measurement, a rank or a coordinate.
-    Numeric,
-    /// Labels with no order.
-    Categorical,
-}
-
-/// One covariate.
-#[derive(Debug, Clone)]
-#[non_exhaustive]
-pub struct Column<'a> {
-    /// Its name.
-    pub name: String,
-    /// Whether it is numeric or categorical.
-    pub kind: Kind,
-    /// Numbers or level codes, NaN if missing.
-    pub values: Cow<'a, [f64]>,
-    /// The label of each level code. Empty for a numeric column.
-    pub levels: Arc<[String]>,
-}
-
-impl Column<'_> {
-    fn categorical<L: Ord + ToString>(
-        name: String,
-        labels: impl IntoIterator<Item = Option<L>>,
-    ) -> Self {
-        let mut first_seen = BTreeMap::new();
-        let mut code = |label| {
-            let next = first_seen.len();
-            *first_seen.entry(label).or_insert(next) as f64
-        };
-        let mut values: Vec<f64> =
-            labels.into_iter().map(|label| label.map_or(f64::NAN, &mut code)).collect();
-        // Codes in order of appearance would tell an update rule how the file was sorted.
-        let mut sorted_code = vec![0.0; first_seen.len()];
-        let levels = first_seen.keys().map(L::to_string).collect();
-        for (code, seen) in first_seen.into_values().enumerate() {
-            sorted_code[seen] = code as f64;
-        }
-        for value in values.iter_mut().filter(|value| !value.is_nan()) {
-            *value = sorted_code[*value as usize];
-        }
-        Self { name, kind: Kind::Categorical, values: values.into(), levels }
-    }
-
-    pub(crate) fn borrowed(&self) -> Column<'_> {
-        let (name, levels) = (self.name.clone(), self.levels.clone());
-        Column { name, kind: self.kind, values: Cow::Borrowed(&self.values), levels }
-    }
-
-    pub(crate) fn into_owned(self) -> Column<'static> {
-        let Self { name, kind, values, levels } = self;
-        Column { name, kind, values: Cow::Owned(values.into_owned()), levels }
-    }
-}
-
 /// Side information: named columns with one value for each p-value.
 ///
 /// ```
-/// let x = adapt::Covariates::new()
+/// let x = mt_covariates::Covariates::new()
 ///     .numeric("mean count", vec![12.0, f64::NAN, 3e4])
 ///     .categorical("biotype", [Some("coding"), Some("lncRNA"), None]);
 /// assert_eq!(x.len(), 2);
 /// ```
 #[derive(Debug, Clone, Default)]
 pub struct Covariates<'a> {
-    pub(crate) columns: Vec<Column<'a>>,
-    pub(crate) blocks: Option<Column<'a>>,
+    columns: Vec<Column<'a>>,
+    blocks: Option<Column<'a>>,
 }
 
 impl<'a> Covariates<'a> {
@@ -125,6 +67,11 @@ impl<'a> Covariates<'a> {
         &self.columns
     }
 
+    /// The column of [blocks](Self::block), if there is one.
+    pub fn blocks(&self) -> Option<&Column<'a>> {
+        self.blocks.as_ref()
+    }
+
     /// The number of columns.
     pub fn len(&self) -> usize {
         self.columns.len()
@@ -143,11 +90,15 @@ impl<'a> Covariates<'a> {
         self.check(p.len())?;
         let p = p.values();
         let screen = Screen::new(&p);
-        let reveals = |column: &&Column| screen.gives_away(&Bins::new(column, &p));
+        let reveals = |column: &&Column| screen.gives_away(column, &Bins::new(column, &p));
         Ok(self.columns.iter().find(reveals).map(|column| column.name.as_str()))
     }
 
-    pub(crate) fn check(&self, rows: usize) -> Result<(), Error> {
+    /// Checks that the columns suit a family of so many rows.
+    ///
+    /// # Errors
+    /// If a length differs or a limit is passed.
+    pub fn check(&self, rows: usize) -> Result<(), Error> {
         Error::check_limit("covariates", self.len(), MAX_COVARIATES)?;
         if let Some(Column { name, values, .. }) = &self.blocks {
             Error::check_length(format!("the block column '{name}'"), values.len(), rows)?;
