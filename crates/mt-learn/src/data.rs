@@ -41,8 +41,11 @@ impl Targets for Weighted {
 
 /// The rows of positive weight.
 pub struct Data<'a> {
+    /// The features.
     pub x: CowArray<'a, f64, Ix2>,
+    /// The targets.
     pub y: Vec<f64>,
+    /// The frequency of each row.
     pub weights: Vec<f64>,
     /// The sum of the weights.
     pub total: f64,
@@ -51,6 +54,7 @@ pub struct Data<'a> {
 }
 
 impl<'a> Data<'a> {
+    /// Checks the lengths and the weights, and leaves out the rows of weight zero.
     pub fn new(x: ArrayView2<'a, f64>, y: Vec<f64>, weights: Vec<f64>) -> Result<Self, Error> {
         let rows = x.nrows();
         for (what, found) in [("targets", y.len()), ("weights", weights.len())] {
@@ -74,6 +78,7 @@ impl<'a> Data<'a> {
         Ok(Self { x, y: pick(&y), weights: pick(&weights), total, kept: Some(kept) })
     }
 
+    /// The same from a linfa dataset.
     pub fn from_dataset<S: ndarray::Data<Elem = f64>, T: Targets>(
         data: &'a DatasetBase<ArrayBase<S, Ix2>, T>,
     ) -> Result<Self, Error> {

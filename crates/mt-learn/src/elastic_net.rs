@@ -63,6 +63,7 @@ impl ElasticNet {
         penalties.iter().map(|&penalty| solver.solve(penalty)).collect()
     }
 
+    /// Fits to checked data, from `start` where the learner can use a warm start.
     pub fn train(&self, data: &Data, start: Option<LinearModel>) -> Result<LinearModel, Error> {
         let design = Standardised::new(data, self.loss)?;
         let start = start.map(|model| design.standardise(&model)).transpose()?;

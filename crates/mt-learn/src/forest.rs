@@ -43,6 +43,7 @@ impl Forest {
         Self { seed, ..self }
     }
 
+    /// Fits to checked data. A forest has no warm start.
     pub fn train(&self, data: &Data, _: Option<FittedForest>) -> Result<FittedForest, Error> {
         Error::unless(self.trees > 0, "the tree count", 0.0, "at least 1")?;
         Error::unless(data.x.ncols() > 0, "the column count", 0.0, "at least 1")?;
@@ -78,6 +79,7 @@ linfa_predict!(FittedForest);
 pub struct FittedForest(RandomForestRegressor<f64, f64, DenseMatrix<f64>, Vec<f64>>);
 
 impl FittedForest {
+    /// The fitted mean of the response at each row of `x`.
     pub fn means(&self, x: ArrayView2<f64>) -> Array1<f64> {
         let blocks: Vec<_> = x.axis_chunks_iter(Axis(0), 1024).collect();
         let means = |x| self.0.predict(&dense(x)).expect("the forest has been fitted");

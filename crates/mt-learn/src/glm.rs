@@ -32,6 +32,7 @@ impl Glm {
         Self { max_iterations, ..self }
     }
 
+    /// Fits to checked data, from `start` where the learner can use a warm start.
     pub fn train(&self, data: &Data, start: Option<LinearModel>) -> Result<LinearModel, Error> {
         Error::unless_non_negative("the ridge penalty", self.ridge)?;
         let design = Standardised::new(data, self.loss)?;
@@ -91,6 +92,7 @@ impl LinearModel {
         self.stop
     }
 
+    /// The fitted mean of the response at each row of `x`.
     pub fn means(&self, x: ArrayView2<f64>) -> Array1<f64> {
         x.dot(&self.coefficients).mapv_into(|eta| self.loss.mean(self.intercept + eta))
     }

@@ -207,11 +207,11 @@ fn selector_leaks(sample: &Sample, select: impl Fn(&Sample) -> f64) -> bool {
     for p in moved.p.iter_mut().filter(|p| **p <= to - from || (from < **p && **p <= to)) {
         let along = if *p <= to - from { *p } else { to - *p } / width;
         let folded = (along - 2.0 * (along / 2.0).round()).abs();
-        let leg = rng.gen_range(0..LEGS);
+        let leg = rng.random_range(0..LEGS);
         let distance = width * (f64::from(leg) + if leg % 2 == 0 { folded } else { 1.0 - folded });
         // A double cannot hold a large p-value that folds to less than this in full.
         if folded > 1e-5 {
-            *p = if rng.gen_bool(0.5) { distance } else { to - distance };
+            *p = if rng.random_bool(0.5) { distance } else { to - distance };
         }
     }
     select(sample) != select(&moved)

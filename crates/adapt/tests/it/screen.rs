@@ -3,7 +3,7 @@
 use adapt::Covariates;
 use mt_core::normal::upper_quantile;
 use mt_core::{PValues, Tail};
-use rand::{Rng, SeedableRng};
+use rand::{RngExt, SeedableRng};
 
 use crate::support::{covariates, draw};
 
@@ -29,12 +29,12 @@ fn correlated_tests_and_their_positions_are_hardly_ever_refused() {
 #[test]
 fn whatever_is_made_from_the_statistic_is_refused() {
     for seed in 0..10 {
-        let mut random = mt_sim::Random::seed_from_u64(seed);
+        let mut random = rand_xoshiro::Xoshiro256PlusPlus::seed_from_u64(seed);
         let effect = |row: usize| if row < 300 { 3.0 } else { 0.0 };
         let z: Vec<f64> =
-            (0..3000).map(|row| upper_quantile(random.r#gen()) + effect(row)).collect();
+            (0..3000).map(|row| upper_quantile(random.random()) + effect(row)).collect();
         let size: Vec<f64> = z.iter().map(|z| z.abs()).collect();
-        let fold_change: Vec<f64> = z.iter().map(|z| z * 10f64.powf(random.r#gen())).collect();
+        let fold_change: Vec<f64> = z.iter().map(|z| z * 10f64.powf(random.random())).collect();
         for tail in [Tail::TwoSided, Tail::Upper] {
             let p = PValues::from_z(&z, tail);
             for (name, x) in [("z", &z), ("size", &size), ("fold change", &fold_change)] {

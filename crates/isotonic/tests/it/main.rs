@@ -2,7 +2,7 @@
 
 use approx::assert_relative_eq;
 use isotonic::{Error, Isotonic, Majorant, Workspace};
-use rand::{Rng, SeedableRng};
+use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 
 fn assert_close(found: &[f64], expected: &[f64]) {
@@ -32,8 +32,8 @@ fn follows_the_definition_in_both_directions() {
     for n in [1, 2, 9, 100, 1024, 1025, 3000] {
         for trend in [-0.01, 0.0, 0.01, 10.0] {
             let y: Vec<f64> =
-                (0..n).map(|i| trend * i as f64 + f64::from(rng.gen_range(0..5))).collect();
-            let w: Vec<f64> = (0..n).map(|_| rng.gen_range(0.1..3.0)).collect();
+                (0..n).map(|i| trend * i as f64 + f64::from(rng.random_range(0..5))).collect();
+            let w: Vec<f64> = (0..n).map(|_| rng.random_range(0.1..3.0)).collect();
             Isotonic::increasing().fit_into(&y, Some(&w), &mut workspace, &mut fitted).unwrap();
             assert!(fitted.is_sorted());
             assert_close(&fitted, &by_definition(&y, &w));

@@ -1,13 +1,15 @@
 use approx::assert_relative_eq;
 use mixture::{Boundary, Bum, Stop};
 use mt_core::{PValues, Prob};
-use rand::{Rng, SeedableRng};
+use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 
 use crate::{family, formula, grid};
 
-fn draw(n: usize, w: f64, a: f64, rng: &mut impl Rng) -> Vec<f64> {
-    (0..n).map(|_| rng.r#gen::<f64>().powf(if rng.gen_bool(w) { 1.0 } else { 1.0 / a })).collect()
+fn draw(n: usize, w: f64, a: f64, rng: &mut impl RngExt) -> Vec<f64> {
+    (0..n)
+        .map(|_| rng.random::<f64>().powf(if rng.random_bool(w) { 1.0 } else { 1.0 / a }))
+        .collect()
 }
 
 fn log_likelihood(p: impl Iterator<Item = f64>, w: f64, a: f64) -> f64 {

@@ -1,6 +1,6 @@
 use approx::assert_relative_eq;
 use mixture::{ConvexDensity, Stop};
-use rand::{Rng, SeedableRng};
+use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 
 use crate::{family, formula, grid};
@@ -21,7 +21,7 @@ fn no_component_can_improve_the_fit() {
     for (n, power) in
         [1, 2, 5, 30, 2000].into_iter().flat_map(|n| [0.5, 1.0, 3.0, 40.0].map(|k| (n, k)))
     {
-        let p: Vec<f64> = (0..n).map(|_| rng.r#gen::<f64>().powf(power)).collect();
+        let p: Vec<f64> = (0..n).map(|_| rng.random::<f64>().powf(power)).collect();
         let fit = ConvexDensity::fit(&family(p.clone())).unwrap();
         assert_eq!(fit.stop(), Stop::Converged, "n = {n}, power {power}");
         assert_relative_eq!(

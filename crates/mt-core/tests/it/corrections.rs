@@ -1,7 +1,7 @@
 use approx::assert_relative_eq;
 use mt_core::{Adjusted, Correction, Error, Outcome, PValues, Prob, WeightedBh, bh};
 use rand::seq::SliceRandom;
-use rand::{Rng, SeedableRng};
+use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 
 fn family(p: &[f64]) -> PValues<'_> {
@@ -18,8 +18,8 @@ fn assert_values(found: &Adjusted, expected: &[f64]) {
 }
 
 /// P-values with signal, ties, zeros and ones.
-fn awkward(n: usize, rng: &mut impl Rng) -> Vec<f64> {
-    let draw = |_| match (rng.gen_range(0..20), rng.r#gen::<f64>()) {
+fn awkward(n: usize, rng: &mut impl RngExt) -> Vec<f64> {
+    let draw = |_| match (rng.random_range(0..20), rng.random::<f64>()) {
         (0, _) => 0.0,
         (1, _) => 1.0,
         (2..6, u) => (u * 20.0).round() / 400.0,

@@ -2,7 +2,7 @@
 
 use mt_core::PValues;
 use mt_core::normal::{upper_quantile, upper_tail};
-use rand::{Rng, SeedableRng};
+use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 
 const RUNS: u64 = 100;
@@ -11,7 +11,7 @@ const RUNS: u64 = 100;
 fn refusals(n: usize, list: impl Fn(Vec<f64>) -> Vec<f64>) -> u64 {
     let is_refused = |&seed: &u64| {
         let mut random = Xoshiro256PlusPlus::seed_from_u64(seed);
-        let noise = (0..n).map(|_| upper_quantile(random.r#gen())).collect();
+        let noise = (0..n).map(|_| upper_quantile(random.random())).collect();
         PValues::new(list(noise)).unwrap().check_complete().is_err()
     };
     (0..RUNS).filter(is_refused).count() as u64

@@ -1,5 +1,5 @@
 use mt_core::sort::{float_key, sort_by_key};
-use rand::{Rng, SeedableRng};
+use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 
 /// Keys by position and a random word, in the shapes that trouble distribution sorts.
@@ -21,7 +21,7 @@ fn agrees_with_the_standard_sort() {
     let mut rng = Xoshiro256PlusPlus::seed_from_u64(1);
     for n in [0, 1, 20, 193, 1000, 32_768, 32_769, 150_000] {
         for (shape, key) in SHAPES.iter().enumerate() {
-            let mut items: Vec<(u64, u64)> = (0..n).map(|i| (key(i, rng.r#gen()), i)).collect();
+            let mut items: Vec<(u64, u64)> = (0..n).map(|i| (key(i, rng.random()), i)).collect();
             let mut expected = items.clone();
             expected.sort_unstable();
             sort_by_key(&mut items, |item| item.0);
@@ -35,7 +35,7 @@ fn agrees_with_the_standard_sort() {
 #[test]
 fn ties_end_in_one_order_at_any_thread_count() {
     let mut rng = Xoshiro256PlusPlus::seed_from_u64(2);
-    let items: Vec<u64> = (0..100_000).map(|i| rng.gen_range(0..5000) << 32 | i).collect();
+    let items: Vec<u64> = (0..100_000).map(|i| rng.random_range(0..5000) << 32 | i).collect();
     let sorted_on = |threads| {
         let mut items = items.clone();
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();

@@ -1,8 +1,8 @@
 //! Seeded random tables, long enough to span many chunks.
 
 use mt_io::Table;
-use rand::seq::SliceRandom;
-use rand::{Rng, SeedableRng};
+use rand::seq::IndexedRandom;
+use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 
 use crate::support::{Folder, save_with_copy};
@@ -15,7 +15,7 @@ fn what_a_csv_writer_wrote_is_read_back_and_survives_every_separator() {
         format!("<{}>", String::from_iter((0..length).map(|_| *pieces.choose(&mut rng).unwrap())))
     };
     let ids: Vec<String> = (0..40_000).map(|row| text(row % 20)).collect();
-    let p: Vec<f64> = ids.iter().map(|_| rng.r#gen::<f64>().powi(20)).collect();
+    let p: Vec<f64> = ids.iter().map(|_| rng.random::<f64>().powi(20)).collect();
 
     for (separator, end, threads) in
         [(b',', csv::Terminator::CRLF, 1), (b'\t', csv::Terminator::Any(b'\n'), 3)]
@@ -52,8 +52,9 @@ fn no_jumble_of_bytes_panics_and_whatever_is_read_can_be_written() {
     ];
     let (folder, mut tables) = (Folder::new(), 0);
     for _ in 0..4000 {
-        let text =
-            String::from_iter((0..rng.gen_range(0..14)).map(|_| *pieces.choose(&mut rng).unwrap()));
+        let text = String::from_iter(
+            (0..rng.random_range(0..14)).map(|_| *pieces.choose(&mut rng).unwrap()),
+        );
         let Ok(mut table) = Table::open(folder.file("in", &text)) else { continue };
         let Ok(values) = table.numbers("1") else { continue };
         assert_eq!(table.text("1").unwrap().len(), values.len(), "{text:?}");

@@ -128,6 +128,7 @@ impl Boost {
         self.learning_rate * if self.loss == Loss::Squared { step } else { step.clamp(-4.0, 4.0) }
     }
 
+    /// Fits to checked data, from `start` where the learner can use a warm start.
     pub fn train(&self, data: &Data, start: Option<FittedBoost>) -> Result<FittedBoost, Error> {
         self.check(data)?;
         let mut model = match start {
@@ -195,6 +196,7 @@ impl FittedBoost {
         eta
     }
 
+    /// The fitted mean of the response at each row of `x`.
     pub fn means(&self, x: ArrayView2<f64>) -> Array1<f64> {
         let codes = encode(&self.binnings, x, |column| self.gains[column] > 0.0);
         self.eta(&codes).into_iter().map(|eta| self.loss.mean(eta)).collect()

@@ -212,6 +212,7 @@ impl FittedGam {
         self.stop
     }
 
+    /// The fitted mean of the response at each row of `x`.
     pub fn means(&self, x: ArrayView2<f64>) -> Array1<f64> {
         let (mut eta, beta) = (vec![0.0; x.nrows()], self.beta.to_vec());
         for (x, eta) in x.axis_chunks_iter(ndarray::Axis(0), 1024).zip(eta.chunks_mut(1024)) {

@@ -15,9 +15,9 @@ fn noisy(
     truth: impl Fn(ArrayView1<f64>) -> f64,
 ) -> (Dataset<f64, f64, ndarray::Ix1>, Array1<f64>) {
     let mut rng = Xoshiro256PlusPlus::seed_from_u64(0);
-    let x = Array2::from_shape_simple_fn(shape, || rng.r#gen::<f64>());
+    let x = Array2::from_shape_simple_fn(shape, || rng.random::<f64>());
     let means: Array1<f64> = x.rows().into_iter().map(truth).collect();
-    (Dataset::new(x, means.mapv(|mean| mean + rng.gen_range(-0.5..0.5))), means)
+    (Dataset::new(x, means.mapv(|mean| mean + rng.random_range(-0.5..0.5))), means)
 }
 
 fn root_mean_square(errors: Array1<f64>) -> f64 {

@@ -4,7 +4,7 @@ use pi0::PValues;
 use pi0::diagnose::{
     Cause, Covariate, Finding, Group, Independence, Information, NoDiscoveries, Shape,
 };
-use rand::Rng;
+use rand::RngExt;
 
 use crate::{draw, family, grid, seeded};
 
@@ -51,9 +51,10 @@ fn honest_p_values_seldom_raise_an_alarm() {
     for n in [5, 30, 200, 1000, 10_000] {
         for (share, effect) in [(0.0, 0.0), (0.05, 2.0), (0.1, 3.0), (0.2, 2.5), (0.5, 3.0)] {
             for tail in [Tail::Upper, Tail::TwoSided].repeat(6) {
-                let x: Vec<f64> = (0..n).map(|_| rng.r#gen()).collect();
+                let x: Vec<f64> = (0..n).map(|_| rng.random()).collect();
                 let z = |x: &f64| {
-                    upper_quantile(rng.r#gen()) + effect * f64::from(rng.gen_bool(2.0 * share * x))
+                    upper_quantile(rng.random())
+                        + effect * f64::from(rng.random_bool(2.0 * share * x))
                 };
                 let z: Vec<f64> = x.iter().map(z).collect();
                 let check = Covariate::Numeric(&x).check(&PValues::from_z(&z, tail)).unwrap();
@@ -104,9 +105,9 @@ fn a_covariate_is_informative_through_its_levels_or_its_missing_values() {
 #[test]
 fn a_covariate_made_from_the_statistic_is_told_from_low_counts() {
     let mut rng = seeded(1);
-    let z: Vec<f64> = (0..5000).map(|_| upper_quantile(rng.r#gen())).collect();
+    let z: Vec<f64> = (0..5000).map(|_| upper_quantile(rng.random())).collect();
     let p = PValues::from_z(&z, Tail::TwoSided);
-    let fold_change: Vec<f64> = z.iter().map(|z| z * rng.gen_range(0.5..2.0)).collect();
+    let fold_change: Vec<f64> = z.iter().map(|z| z * rng.random_range(0.5..2.0)).collect();
     for x in [&p.values()[..], &z, &fold_change] {
         assert_eq!(Covariate::Numeric(x).check(&p).unwrap().independence, Independence::Violated);
     }

@@ -10,7 +10,7 @@ mod procedures;
 mod simulation;
 
 use pi0::PValues;
-use rand::{Rng, SeedableRng};
+use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 
 /// The perfect null sample, `(i - 0.5) / n`.
@@ -32,8 +32,10 @@ fn seeded(seed: u64) -> Xoshiro256PlusPlus {
 }
 
 /// A beta-uniform sample: uniform with probability `w`, else Beta(a, 1).
-fn draw(n: usize, w: f64, a: f64, rng: &mut impl Rng) -> Vec<f64> {
-    (0..n).map(|_| rng.r#gen::<f64>().powf(if rng.gen_bool(w) { 1.0 } else { 1.0 / a })).collect()
+fn draw(n: usize, w: f64, a: f64, rng: &mut impl RngExt) -> Vec<f64> {
+    (0..n)
+        .map(|_| rng.random::<f64>().powf(if rng.random_bool(w) { 1.0 } else { 1.0 / a }))
+        .collect()
 }
 
 #[track_caller]

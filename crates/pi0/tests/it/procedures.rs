@@ -1,6 +1,6 @@
 use mt_core::Prob;
 use pi0::{Error, Estimator, Method, Note, Options, PValues, Procedure};
-use rand::Rng;
+use rand::RngExt;
 
 use crate::{assert_close, draw, family, formula, grid, seeded};
 
@@ -26,7 +26,7 @@ fn adjusted_values_reproduce_the_procedures_at_every_level() {
     for n in (1..40).cycle().take(400) {
         let mut p = draw(n, 0.4, 0.2, &mut rng);
         p.extend([1.0, p[0]]);
-        let (family, alpha) = (family(p.clone()), rng.gen_range(0.001..0.9));
+        let (family, alpha) = (family(p.clone()), rng.random_range(0.001..0.9));
         let rejected = |procedure: Procedure| procedure.adjust(&family).unwrap().q.rejected(alpha);
         assert_eq!(rejected(Procedure::Bky), two_stage(&p, alpha));
         let pi0 = (1 + p.iter().filter(|&&p| p > 0.5).count()) as f64 / (0.5 * p.len() as f64);

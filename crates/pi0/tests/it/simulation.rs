@@ -2,7 +2,7 @@
 
 use mt_core::Outcome;
 use pi0::{Bum, Estimate, Estimator, Method, Procedure};
-use rand::Rng;
+use rand::RngExt;
 
 use crate::{draw, family, seeded};
 
@@ -24,8 +24,8 @@ fn intervals_cover_when_the_signal_stays_near_zero() {
     for method in [Method::NullOnly, Method::Smoother, Method::Bootstrap, Method::PatraSen] {
         for (n, pi0) in [(1, 1.0), (3, 1.0), (10, 1.0), (30, 0.8), (300, 1.0), (300, 0.6)] {
             assert_covers(1000, pi0, &format!("{method}, n = {n}, pi0 = {pi0}"), || {
-                let p =
-                    (0..n).map(|_| rng.r#gen::<f64>() * if rng.gen_bool(pi0) { 1.0 } else { 0.04 });
+                let p = (0..n)
+                    .map(|_| rng.random::<f64>() * if rng.random_bool(pi0) { 1.0 } else { 0.04 });
                 method.estimate(&family(p)).ok()
             });
         }
@@ -54,7 +54,7 @@ fn the_guaranteed_procedures_control_fdr_down_to_five_tests() {
             let non_null: Vec<bool> = (0..n).map(|row| row < signals).collect();
             let fdp = |_| {
                 let p =
-                    family(non_null.iter().map(|&signal| if signal { 0.0 } else { rng.r#gen() }));
+                    family(non_null.iter().map(|&signal| if signal { 0.0 } else { rng.random() }));
                 let rejected = procedure.adjust(&p).map(|result| result.q.rejected(0.1));
                 rejected.map_or(0.0, |rejected| Outcome::new(&rejected, &non_null).unwrap().fdp())
             };

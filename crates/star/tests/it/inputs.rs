@@ -1,6 +1,6 @@
 //! Inputs at the edges: tiny, huge, deep, incomplete.
 
-use rand::Rng;
+use rand::RngExt;
 use star::{Convex, Covariates, Heredity, PValues, Star, View};
 
 use crate::support::{
@@ -79,7 +79,7 @@ fn an_untested_root_blocks_nothing() {
 fn rows_without_a_position_are_never_rejected() {
     let random = &mut random(3);
     let mut x: Vec<f64> = (0..400).map(f64::from).collect();
-    let y: Vec<f64> = (0..400).map(|_| random.r#gen()).collect();
+    let y: Vec<f64> = (0..400).map(|_| random.random()).collect();
     (x[3], x[7]) = (f64::NAN, f64::NEG_INFINITY);
     let region = Convex::new(Covariates::new().numeric("x", x).numeric("y", y)).unwrap();
     let fit = run(Star::new(), &leading(100, 400, 4), &region);

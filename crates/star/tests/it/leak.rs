@@ -1,7 +1,7 @@
 //! Nothing that steers a run may depend on a hidden colour or on the order of the input.
 
 use mt_sim::{Sample, Values};
-use rand::Rng;
+use rand::RngExt;
 use rand::seq::SliceRandom;
 use star::{Graph, Hierarchy, PValues, Score, Star, View};
 
@@ -65,7 +65,8 @@ fn the_first_view_is_the_same_for_any_colouring() {
             seen.unwrap()
         };
         let random = &mut random(3);
-        let recoloured = sample.p.iter().map(|&p| if random.gen_bool(0.5) { twin(p) } else { p });
+        let recoloured =
+            sample.p.iter().map(|&p| if random.random_bool(0.5) { twin(p) } else { p });
         let (one, other) = (first_view(sample.p.clone()), first_view(recoloured.collect()));
         assert_eq!((&one, one.2), (&other, 0));
     }
@@ -84,7 +85,7 @@ fn scores_that_hunt_for_the_colour_find_no_signal_in_sorted_nulls() {
     for hunt in hunts {
         let finds = |seed: &u64| {
             let random = &mut random(*seed);
-            let mut p: Vec<f64> = (0..400).map(|_| random.r#gen()).collect();
+            let mut p: Vec<f64> = (0..400).map(|_| random.random()).collect();
             p.sort_by(f64::total_cmp);
             let score = |view: &View| (0..).zip(view.masked()).map(|(i, &m)| hunt(i, m)).collect();
             let fit = Star::new().p_star(0.5).run_with(&PValues::new(p).unwrap(), &free, score);

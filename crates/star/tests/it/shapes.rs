@@ -1,8 +1,8 @@
 //! Every answer keeps its shape, as judged by checkers that share no code with the crate.
 
-use mt_sim::Random;
-use rand::Rng;
+use rand::RngExt;
 use rand::seq::SliceRandom;
+use rand_xoshiro::Xoshiro256PlusPlus as Random;
 use star::{
     Boxed, Constraint, Convex, Covariates, Heredity, PValues, Score, Star, Structure, View,
 };
@@ -16,13 +16,13 @@ fn answers(
     structure: &dyn Structure,
     random: &mut Random,
 ) -> (Vec<bool>, Vec<Vec<bool>>) {
-    let (rounded, missing) = (random.gen_bool(0.3), [0.0, 0.15][random.gen_range(0..2)]);
+    let (rounded, missing) = (random.random_bool(0.3), [0.0, 0.15][random.random_range(0..2)]);
     let mut draw = |(row, &lean): (usize, &f64)| {
-        let p = p_value(if random.gen_bool(lean) { 3.0 } else { 0.0 }, random);
+        let p = p_value(if random.random_bool(lean) { 3.0 } else { 0.0 }, random);
         let p = if rounded { (p * 20.0).ceil() / 20.0 } else { p };
         if row == 0 {
             1.0
-        } else if random.gen_bool(missing) {
+        } else if random.random_bool(missing) {
             f64::NAN
         } else {
             p
@@ -31,7 +31,7 @@ fn answers(
     let p = PValues::new(lean.iter().enumerate().map(&mut draw).collect::<Vec<_>>()).unwrap();
     let star = Star::new().allow_revealing_coordinates(true);
     let noise =
-        |view: &View| view.masked().iter().map(|_| random.gen_range(-2..3).into()).collect();
+        |view: &View| view.masked().iter().map(|_| random.random_range(-2..3).into()).collect();
     let fits = [
         star.run(&p, structure),
         star.score(Score::ModelFree).p_star(0.5).run(&p, structure),
@@ -76,21 +76,21 @@ fn in_hull(hull: &[Point], point: Point) -> bool {
 #[test]
 fn no_row_left_out_lies_in_the_hull_of_a_convex_answer() {
     let layouts: [fn(i64, &mut Random) -> Point; 8] = [
-        |_, random| [random.gen_range(0..1_000_000), random.gen_range(0..1_000_000)],
+        |_, random| [random.random_range(0..1_000_000), random.random_range(0..1_000_000)],
         |i, _| [i % 13, i / 13],
-        |_, random| [random.gen_range(0..5), random.gen_range(0..5)],
+        |_, random| [random.random_range(0..5), random.random_range(0..5)],
         |i, _| [3 * i, 7 * i],
         |i, _| [4, i / 2],
         |_, _| [1, 1],
-        |i, random| [i * 1_000_000, i * 1_000_000 + random.gen_range(0..2)],
+        |i, random| [i * 1_000_000, i * 1_000_000 + random.random_range(0..2)],
         |i, _| if i == 5 { [1 << 50, -(1 << 49)] } else { [(1 << 40) + i % 11, i / 11] },
     ];
     let mut proper = 0;
     for seed in 0..96 {
         let random = &mut random(seed);
-        let n = random.gen_range(1..250);
+        let n = random.random_range(1..250);
         let points: Vec<Point> = (0..n).map(|i| layouts[seed as usize % 8](i, random)).collect();
-        let scales = [[1.0, 1.0], [2f64.powi(-900), 2f64.powi(900)]][random.gen_range(0..2)];
+        let scales = [[1.0, 1.0], [2f64.powi(-900), 2f64.powi(900)]][random.random_range(0..2)];
         let column = |k: usize| Vec::from_iter(points.iter().map(|p| p[k] as f64 * scales[k]));
         let x = Covariates::new().numeric("x", column(0)).numeric("y", column(1));
         let lean: Vec<f64> =
@@ -114,14 +114,14 @@ fn no_row_left_out_lies_in_the_box_around_an_answer() {
     let mut proper = 0;
     for seed in 0..80 {
         let random = &mut random(seed);
-        let (n, axes) = (random.gen_range(1..250), random.gen_range(1..7));
+        let (n, axes) = (random.random_range(1..250), random.random_range(1..7));
         let mut column = |_| {
             let (values, categorical) =
-                ([1, 4, 1000][random.gen_range(0..3)], random.gen_bool(0.3));
+                ([1, 4, 1000][random.random_range(0..3)], random.random_bool(0.3));
             let odd = [f64::NAN, f64::INFINITY, f64::NEG_INFINITY, -0.0];
-            let mut value = |_| match random.gen_bool(0.1) {
-                true => odd[random.gen_range(0..if categorical { 1 } else { 4 })],
-                false => f64::from(random.gen_range(0..values)),
+            let mut value = |_| match random.random_bool(0.1) {
+                true => odd[random.random_range(0..if categorical { 1 } else { 4 })],
+                false => f64::from(random.random_range(0..values)),
             };
             ((0..n).map(&mut value).collect::<Vec<f64>>(), categorical)
         };
@@ -161,15 +161,15 @@ fn every_answer_on_a_graph_is_closed_under_its_heredity() {
     for seed in 0..150 {
         let random = &mut random(seed);
         let heredity = [Heredity::Tree, Heredity::Strong, Heredity::Weak][seed as usize % 3];
-        let (n, reach) = (random.gen_range(1..250), [1, 4, 250][random.gen_range(0..3)]);
+        let (n, reach) = (random.random_range(1..250), [1, 4, 250][random.random_range(0..3)]);
         // `order` lists the rows with parents first.
         let mut order: Vec<usize> = (0..n).collect();
         order.shuffle(random);
         let (mut parents, mut lean) = (vec![Vec::new(); n], vec![0.9; n]);
         for at in 1..n {
-            let count = if heredity == Heredity::Tree { 1 } else { random.gen_range(1..5) };
-            let count = if random.gen_bool(0.03) { 0 } else { count };
-            let parent = |_| order[random.gen_range(at.saturating_sub(reach)..at)];
+            let count = if heredity == Heredity::Tree { 1 } else { random.random_range(1..5) };
+            let count = if random.random_bool(0.03) { 0 } else { count };
+            let parent = |_| order[random.random_range(at.saturating_sub(reach)..at)];
             parents[order[at]] = (0..count).map(parent).collect();
             lean[order[at]] = if 3 * at < n { 0.9 } else { 0.15 };
         }
@@ -215,7 +215,7 @@ fn a_users_constraint_is_kept() {
     let mut proper = 0;
     for seed in 0..20 {
         let random = &mut random(seed);
-        let n = random.gen_range(1..300);
+        let n = random.random_range(1..300);
         let lean: Vec<f64> = (0..n).map(|row| if row / 5 % 3 == 0 { 0.95 } else { 0.0 }).collect();
         let (tested, answers) = answers(&lean, &Groups(n), random);
         for answer in answers {

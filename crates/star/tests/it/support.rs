@@ -1,7 +1,8 @@
 use mt_core::Outcome;
 use mt_core::normal::upper_tail;
-use mt_sim::{Random, Sample, Values};
-use rand::{Rng, SeedableRng};
+use mt_sim::{Sample, Values};
+use rand::{RngExt, SeedableRng};
+use rand_xoshiro::Xoshiro256PlusPlus as Random;
 use rayon::prelude::*;
 use star::{
     Boxed, Convex, Covariates, Error, Fit, Graph, Heredity, Hierarchy, PValues, Star, Structure,

@@ -82,7 +82,7 @@ fn levels_and_missing_values_are_learned() {
     let number = |i| if i % 10 == 6 { f64::NAN } else { (40.0 * spread(i, 0.414_214)).exp() };
     let x = Covariates::new()
         .numeric("number", (0..1500).map(number).collect::<Vec<f64>>())
-        .categorical("kind", (0..1500).map(|i| Some(i % 10 % 6).filter(|_| i % 10 < 9)));
+        .categorical("kind", (0..1500).map(|i| (i % 10 < 9).then_some(i % 10 % 6)));
     for learner in named() {
         let share = run(learner, &PValues::new(p.clone().collect::<Vec<_>>()).unwrap(), &x)
             .non_null_share();
