@@ -4,10 +4,12 @@ use std::sync::{Arc, Weak};
 
 use crate::View;
 
-/// A state for each [identity](View::identity) of a view that is still alive, the latest last.
-/// A run with blocks has an identity for each fold.
+/// Keeps a [rule's](crate::Rule) fitted state from one update to the next, for a warm start.
+///
+/// It holds a state for each [identity](View::identity) of a view that is still alive, so nothing
+/// carries over to another run, or from one fold of blocks to another.
 #[derive(Debug)]
-pub(crate) struct Cache<S>(Vec<(Weak<()>, S)>);
+pub struct Cache<S>(Vec<(Weak<()>, S)>);
 
 impl<S> Default for Cache<S> {
     fn default() -> Self {
@@ -24,11 +26,13 @@ impl<S> Cache<S> {
         Some(self.0.remove(at).1)
     }
 
+    /// Stores the state that belongs to `view`.
     pub fn put(&mut self, view: &View, state: S) -> &S {
         self.0.push((Arc::downgrade(view.identity()), state));
         &self.0[self.0.len() - 1].1
     }
 
+    /// The state that was stored last.
     pub fn latest(&self) -> Option<&S> {
         self.0.last().map(|(_, state)| state)
     }

@@ -66,6 +66,15 @@ pub enum Error {
         "the adapt2018 learner runs as published, without blocks: leave the blocks out, or use another learner"
     )]
     BlocksForPublished,
+    /// A learner was set for a run that brings its own rule.
+    #[error(
+        "the {learner} learner was set, but this run ranks the rows by another rule: leave the learner out, or \
+         call run or start_with_learner"
+    )]
+    UnusedLearner {
+        /// The learner that would have been ignored.
+        learner: crate::Learner,
+    },
     /// A row number is not in the view.
     #[error("row {row} is not in the view, which has {rows} rows")]
     NoSuchRow {

@@ -1,59 +1,24 @@
+//! The result of a run.
+
+use std::borrow::Cow;
 use std::fmt;
 use std::sync::Arc;
 
+use mt_core::parallel::GRAIN;
+use mt_core::{Discoveries, assert_level};
 use rayon::prelude::*;
 
 use crate::guarantee::{Moment, Unsealed};
-use crate::{Dependence, MaskShape, Surface, View};
-use mt_core::parallel::{self, GRAIN};
+use crate::ranking::Round;
+use crate::{Dependence, Finding, MaskShape, Step, Surface};
 
-/// The state of a run after some rows were revealed.
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub struct Step {
-    /// Hidden red rows: the rejections if the run stopped here.
-    pub red: usize,
-    /// Hidden blue rows.
-    pub blue: usize,
-    /// The [estimate](View::guarded_fdp) of the false discovery proportion that the run stops by.
-    pub fdp: f64,
-    at: Moment,
-}
+/// The rows over which information loss is measured, which gives a correlation to two decimals.
+const COMPARED_ROWS: usize = 5000;
 
-impl Step {
-    pub(crate) fn new(view: &View, at: Moment) -> Self {
-        Self { red: view.red(), blue: view.blue(), fdp: view.guarded_fdp(), at }
-    }
-}
-
-/// What ordered the rows of one batch.
-#[derive(Clone)]
-pub(crate) enum Round {
-    /// A model, fitted when the estimated FDP was `fdp`. No threshold fell below `spared`.
-    Model { surface: Arc<dyn Surface>, fdp: f64, spared: f32 },
-    /// A threshold for each row. A row's score is its masked value over its threshold.
-    Thresholds(Vec<f32>),
-    /// Rows chosen or scored one by one.
-    ByRow,
-}
-
-impl Round {
-    /// A row's threshold, if it was `limit`, once the round has revealed the scores above `cut`.
-    #[inline]
-    pub fn threshold(&self, row: usize, cut: f32, limit: f32) -> f32 {
-        match self {
-            Self::Model { surface, spared, .. } => {
-                surface.threshold(row, cut.into(), limit).max(spared.min(limit))
-            }
-            Self::Thresholds(given) => limit.min(given[row] * cut),
-            Self::ByRow => limit,
-        }
-    }
-}
-
+/// What a run noted on its way.
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Notes {
-    pub choices: Vec<String>,
-    pub warnings: Vec<String>,
+    pub findings: Vec<Finding>,
     pub importance: Vec<(String, f64)>,
     pub dependence: Vec<Dependence>,
     pub assumes_independence: bool,
@@ -77,44 +42,15 @@ impl Fit {
         unmasked: Arc<dyn Surface>,
         notes: Notes,
     ) -> Self {
-        let untested = |p: f32| if p.is_nan() { f64::NAN } else { 1.0 };
-        let mut q = match &run.source {
-            None => parallel::map(&run.p, untested),
-            Some(source) => {
-                let mut q = vec![f64::NAN; run.rows];
-                source.iter().for_each(|&row| q[row as usize] = 1.0);
-                q
-            }
-        };
-        run.ledger.q_values().for_each(|(row, value)| q[run.input_row(row)] = value);
-        run.overwhelming.q_values().for_each(|(row, value)| q[row] = q[row].min(value));
-        Self { q, run, rounds, unmasked, notes }
+        Self { q: run.q_values(), run, rounds, unmasked, notes }
     }
 
-    /// The number of p-values tested.
-    pub fn tested(&self) -> usize {
-        self.q.iter().filter(|q| !q.is_nan()).count()
-    }
+    mt_core::discovery_methods!();
 
     /// For each row, the least level that rejects it. It is 1 outside the red interval,
     /// unless BH rejects the row at a fiftieth of some level.
     pub fn q_values(&self) -> &[f64] {
         &self.q
-    }
-
-    /// Whether each row is rejected at level `alpha`, which is exactly `q <= alpha`.
-    pub fn rejected(&self, alpha: f64) -> Vec<bool> {
-        self.q.iter().map(|&q| q <= alpha).collect()
-    }
-
-    /// The rows rejected at level `alpha`.
-    pub fn discoveries(&self, alpha: f64) -> Vec<usize> {
-        (0..self.q.len()).filter(|&row| self.q[row] <= alpha).collect()
-    }
-
-    /// The number of rejections at level `alpha`.
-    pub fn count(&self, alpha: f64) -> usize {
-        self.q.iter().filter(|&&q| q <= alpha).count()
     }
 
     /// Each row's probability of being null under the working model. Unlike the q-values, it is only as good as the model.
@@ -131,9 +67,13 @@ impl Fit {
     /// It is 0 throughout if there are no rejections.
     ///
     /// A round that chose rows one by one, with no model, lowers only the thresholds of the red rows it revealed.
+    ///
+    /// # Panics
+    /// Unless `alpha` is in (0, 1].
+    #[track_caller]
     pub fn thresholds(&self, alpha: f64) -> Vec<f64> {
         let least = self.run.overwhelming.threshold(alpha);
-        let Some(stop) = self.run.ledger.stop(alpha) else {
+        let Some(stop) = self.stop(alpha) else {
             return self.column(|_| least);
         };
         let mut thresholds = self.threshold_surface(stop.at);
@@ -161,11 +101,9 @@ impl Fit {
     /// If there is no such row or step.
     pub fn masked_threshold(&self, rank: usize, step: usize) -> f64 {
         let (row, until) = (self.run.queue[rank] as usize, self.run.path[step].at);
-        let lower = |s: f32, at: Moment| match &self.rounds[at.round as usize] {
-            round @ Round::Thresholds(_) if at != until => round.threshold(row, 1.0, s),
-            round => round.threshold(row, at.score, s),
-        };
-        self.moments(until).fold(self.run.mask.red_limit() as f32, lower).into()
+        let lower =
+            |threshold: f32, (round, cut): (&Round, f32)| round.threshold(row, cut, threshold);
+        self.cuts(until).fold(self.run.mask.red_limit() as f32, lower).into()
     }
 
     /// The counts and the estimated FDP as rows were revealed: at the start, after each batch, and
@@ -176,7 +114,12 @@ impl Fit {
 
     /// Where the run stops at level `alpha`, if it does. The red rows hidden there are discoveries.
     /// So are any others that BH rejects at a fiftieth of the level.
+    ///
+    /// # Panics
+    /// Unless `alpha` is in (0, 1].
+    #[track_caller]
     pub fn stop(&self, alpha: f64) -> Option<Step> {
+        assert_level(alpha);
         self.run.ledger.stop(alpha)
     }
 
@@ -213,16 +156,6 @@ impl Fit {
         format!("{} {beyond}", crate::ASSUMPTIONS)
     }
 
-    /// What was chosen from the data and why, a sentence each.
-    pub fn choices(&self) -> Vec<String> {
-        self.notes.choices.clone()
-    }
-
-    /// What went other than asked, a sentence each.
-    pub fn warnings(&self) -> Vec<String> {
-        self.notes.warnings.clone()
-    }
-
     /// Each covariate's share of what the model learned, all 0 if it used none. Empty if the rule does not say.
     pub fn importance(&self) -> &[(String, f64)] {
         &self.notes.importance
@@ -231,7 +164,7 @@ impl Fit {
     /// How much masking cost the model (Lei and Fithian 2018): for each refit, the estimated FDP then, and the
     /// correlation of its local fdr with that of the fit to fully revealed data, over up to 5,000 rows.
     pub fn information_loss(&self) -> Vec<(f64, f64)> {
-        let stride = self.tested().div_ceil(5000);
+        let stride = self.tested().div_ceil(COMPARED_ROWS);
         let centred = |surface: &dyn Surface| {
             let rows = (0..self.run.p.len()).filter(|&row| !self.run.p[row].is_nan());
             let rows = rows.step_by(stride);
@@ -252,43 +185,28 @@ impl Fit {
         self.rounds.iter().filter_map(point).collect()
     }
 
-    /// Where each round up to `until` ended.
-    fn moments(&self, until: Moment) -> impl Iterator<Item = Moment> {
+    /// Each round up to `until`, with the score down to which it revealed.
+    fn cuts(&self, until: Moment) -> impl Iterator<Item = (&Round, f32)> {
         // The path holds the end of every round that revealed a row.
-        let ends = self
-            .run
-            .path
-            .chunk_by(|a, b| a.at.round == b.at.round)
-            .map(|steps| steps[steps.len() - 1].at);
-        let moments: Vec<Moment> =
-            ends.filter(|end| end.round < until.round).chain([until]).collect();
+        let by_round = self.run.path.chunk_by(|a, b| a.at.round == b.at.round);
+        let ends = by_round.map(|steps| steps[steps.len() - 1].at);
+        let earlier = ends.filter(move |end| end.round < until.round);
         // The latest round is the tightest, which leaves the others little to do.
-        moments.into_iter().rev().filter(|at| at.score != f32::INFINITY)
+        let moments = std::iter::once(until).chain(earlier.rev());
+        moments.filter(|at| at.score != Moment::START.score).map(move |at| {
+            match &self.rounds[at.round as usize] {
+                // Thresholds that were given hold in full once their round is over.
+                round @ Round::Thresholds(_) if at != until => (round, 1.0),
+                round => (round, at.score),
+            }
+        })
     }
 
     /// The threshold of each row of the view: the least that any round up to `until` left it.
     fn threshold_surface(&self, until: Moment) -> Vec<f32> {
         let mut thresholds = vec![(self.run.mask.red_limit() as f32).next_down(); self.run.p.len()];
-        for at in self.moments(until) {
-            match &self.rounds[at.round as usize] {
-                Round::Model { surface, spared: 0.0, .. } => {
-                    surface.lower_thresholds(at.score.into(), &mut thresholds)
-                }
-                Round::Model { surface, spared, .. } => {
-                    let mut lowered = thresholds.clone();
-                    surface.lower_thresholds(at.score.into(), &mut lowered);
-                    let both = thresholds.iter_mut().zip(lowered);
-                    both.for_each(|(s, lowered)| *s = s.min(lowered.max(*spared)));
-                }
-                Round::Thresholds(given) => {
-                    let factor = if at == until { at.score } else { 1.0 };
-                    thresholds
-                        .iter_mut()
-                        .zip(given)
-                        .for_each(|(s, given)| *s = s.min(given * factor));
-                }
-                Round::ByRow => {}
-            }
+        for (round, cut) in self.cuts(until) {
+            round.lower_thresholds(cut, &mut thresholds);
         }
         thresholds
     }
@@ -301,6 +219,36 @@ impl Fit {
         let (values, mut column) = (values.collect::<Vec<f64>>(), vec![f64::NAN; self.run.rows]);
         source.iter().zip(values).for_each(|(&row, value)| column[row as usize] = value);
         column
+    }
+}
+
+impl Discoveries for Fit {
+    type Finding = Finding;
+
+    fn q_values(&self) -> Cow<'_, [f64]> {
+        Cow::Borrowed(&self.q)
+    }
+
+    fn findings(&self) -> &[Finding] {
+        &self.notes.findings
+    }
+}
+
+/// The answer and the record of the run, without the fitted models.
+#[cfg(feature = "serde")]
+impl serde::Serialize for Fit {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        use serde::ser::SerializeStruct;
+
+        let mut fields = serializer.serialize_struct("Fit", 7)?;
+        fields.serialize_field("q_values", self.q_values())?;
+        fields.serialize_field("mask", self.mask())?;
+        fields.serialize_field("path", self.path())?;
+        fields.serialize_field("findings", self.findings())?;
+        fields.serialize_field("dependence", self.dependence())?;
+        fields.serialize_field("importance", self.importance())?;
+        fields.serialize_field("assumes_independence", &self.assumes_independence())?;
+        fields.end()
     }
 }
 

@@ -1,10 +1,10 @@
 use std::fmt;
 use std::str::FromStr;
 
-use crate::Error;
-use crate::models::{GaussianMixture, Null, Published, Regression, TwoGroups};
-use crate::{AutoRule, Mask, Rule};
 use mt_core::by_name;
+
+use crate::models::{GaussianMixture, Null, Published, Regression, TwoGroups};
+use crate::{AutoRule, Error, Mask, Rule};
 
 /// The built-in working models, by name.
 ///
@@ -32,7 +32,7 @@ pub enum Learner {
     Forest,
     /// [`GaussianMixture`] for the z-values `qnorm(1 - p)`.
     Gmm,
-    /// The [`Published`] procedure of 2018. It brings the classic mask, unless `gmm` is asked for.
+    /// The [`Published`] procedure of 2018. Its usual mask is the classic one.
     Adapt2018,
 }
 
@@ -68,9 +68,9 @@ impl Learner {
         }
     }
 
-    /// The mask that a run with this learner uses when `asked` is set.
-    pub fn mask(self, asked: Mask) -> Mask {
-        if (self, asked) == (Self::Adapt2018, Mask::Auto) { Mask::Classic } else { asked }
+    /// The mask that a run with this learner uses unless another is set.
+    pub fn usual_mask(self) -> Mask {
+        if self == Self::Adapt2018 { Mask::Classic } else { Mask::Auto }
     }
 }
 

@@ -1,3 +1,5 @@
+//! What an update rule must provide.
+
 use std::sync::Arc;
 
 use rayon::prelude::*;
@@ -120,10 +122,12 @@ fn crossing(limit: f32, holds: impl Fn(f64) -> bool) -> f32 {
     if limit <= f32::MIN_POSITIVE || holds(limit.into()) {
         return limit;
     }
-    // Bisecting the bits is bisecting the logarithm. A round seldom lowers a threshold by more than
-    // a few octaves.
+    // A round seldom lowers a threshold by more than this factor, so the search looks there first.
+    const USUAL_FALL: f32 = 16.0;
+    // Bisecting the bits is bisecting the logarithm. This leaves 11 bits of the mantissa.
+    const RESOLUTION: u32 = 1 << 12;
     let (mut low, mut high) = (f32::MIN_POSITIVE.to_bits(), limit.to_bits());
-    let near = (limit / 16.0).max(f32::MIN_POSITIVE);
+    let near = (limit / USUAL_FALL).max(f32::MIN_POSITIVE);
     if holds(near.into()) {
         low = near.to_bits();
     } else if holds(f32::MIN_POSITIVE.into()) {
@@ -131,9 +135,13 @@ fn crossing(limit: f32, holds: impl Fn(f64) -> bool) -> f32 {
     } else {
         return 0.0;
     }
-    while high - low > 1 << 12 {
+    while high - low > RESOLUTION {
         let middle = low.midpoint(high);
-        *if holds(f32::from_bits(middle).into()) { &mut low } else { &mut high } = middle;
+        if holds(f32::from_bits(middle).into()) {
+            low = middle;
+        } else {
+            high = middle;
+        }
     }
     f32::from_bits(low)
 }

@@ -1,12 +1,11 @@
-use rayon::prelude::*;
+//! The settings of a run, and the ways to start one.
 
-use crate::Bins;
-use crate::auto::choose_stretch;
-use crate::dependence::{Allowance, Blocks};
-use crate::guarantee::{BH_SHARE, Input, Rows, Vault};
-use crate::{Covariates, Error, Fit, Learner, MAX_ROWS, Mask, PValues, Rule, Session};
-use mt_core::parallel::GRAIN;
-use mt_covariates::Screen;
+use crate::guarantee::RowOrder;
+use crate::models::{Estimates, EstimatesError};
+use crate::open::{Options, open};
+use crate::{Covariates, Error, Fit, Learner, Mask, PValues, Rule, Session};
+
+const SORTED: RowOrder = RowOrder::Sorted { positive: None };
 
 /// The settings of an AdaPT run. The level is not among them: one run answers every level.
 ///
@@ -22,8 +21,9 @@ use mt_covariates::Screen;
 /// ```
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Adapt {
-    mask: Mask,
-    learner: Learner,
+    /// `None` leaves it to the learner.
+    mask: Option<Mask>,
+    learner: Option<Learner>,
     seed: u64,
     allow_revealing_covariates: bool,
     assume_independent: bool,
@@ -35,16 +35,22 @@ impl Adapt {
         Self::default()
     }
 
-    /// Sets the mask.
-    #[must_use]
-    pub fn mask(self, mask: Mask) -> Self {
-        Self { mask, ..self }
+    /// The procedure of Lei and Fithian (2018): the classic mask and the
+    /// [`Published`](crate::models::Published) rule.
+    pub fn published() -> Self {
+        Self::new().learner(Learner::Adapt2018)
     }
 
-    /// Sets the working model that [`run`](Self::run) uses.
+    /// Sets the mask. Otherwise it is the learner's [usual one](Learner::usual_mask).
+    #[must_use]
+    pub fn mask(self, mask: Mask) -> Self {
+        Self { mask: Some(mask), ..self }
+    }
+
+    /// Sets the working model. The methods that take a rule of your own then refuse to run.
     #[must_use]
     pub fn learner(self, learner: Learner) -> Self {
-        Self { learner, ..self }
+        Self { learner: Some(learner), ..self }
     }
 
     /// Seeds the learners that need random numbers. The default learner needs none, and gives the
@@ -73,7 +79,9 @@ impl Adapt {
     /// Runs the whole procedure with the learner set.
     ///
     /// # Errors
-    /// Those of [`start`](Self::start).
+    /// If nothing is tested, lengths differ, a limit is passed, the list was cut off at some p-value,
+    /// a covariate gives away the p-value, the `gmm` mask meets heavily tied p-values, or
+    /// [blocks](Covariates::block) cannot be held out.
     pub fn run(&self, p: &PValues, x: &Covariates) -> Result<Fit, Error> {
         self.run_watching(p, x, |_| Ok(()))
     }
@@ -81,15 +89,17 @@ impl Adapt {
     /// Like [`run`](Self::run), and tells `watch` after each round how many rows are still hidden.
     ///
     /// # Errors
-    /// Those of [`start`](Self::start), and the first that `watch` returns, which cancels the run.
+    /// Those of [`run`](Self::run), and the first that `watch` returns, which cancels the run.
     pub fn run_watching<E: From<Error>>(
         &self,
         p: &PValues,
         x: &Covariates,
         mut watch: impl FnMut(usize) -> Result<(), E>,
     ) -> Result<Fit, E> {
-        let rows = if self.learner == Learner::Auto { Rows::AsGiven } else { Rows::Sorted(None) };
-        let (mut session, mut rule) = (self.open(p, rows, x)?, self.learner.rule());
+        let learner = self.learner.unwrap_or_default();
+        let order = if learner == Learner::Auto { RowOrder::AsGiven } else { SORTED };
+        let mut session = open(p, x, order, self.options())?;
+        let mut rule = learner.rule();
         while session.step(rule.as_mut()) {
             watch(session.view().hidden().len())?;
         }
@@ -104,14 +114,25 @@ impl Adapt {
         Ok(self.start(p, x)?.finish(rule))
     }
 
-    /// Masks the p-values, to be revealed step by step.
+    /// Masks the p-values, to be revealed step by step with rules of your choice.
     ///
     /// # Errors
-    /// If nothing is tested, lengths differ, a limit is passed, the list was cut off at some p-value,
-    /// a covariate gives away the p-value, the `gmm` mask meets heavily tied p-values, or
-    /// [blocks](Covariates::block) cannot be held out.
+    /// Those of [`run`](Self::run), and [`Error::UnusedLearner`] if a learner was set.
     pub fn start<'a>(&self, p: &'a PValues, x: &'a Covariates) -> Result<Session<'a>, Error> {
-        self.open(p, Rows::Sorted(None), x)
+        self.check_no_learner()?;
+        open(p, x, SORTED, self.options())
+    }
+
+    /// Like [`start`](Self::start), and also gives the rule of the learner set.
+    ///
+    /// # Errors
+    /// Those of [`run`](Self::run).
+    pub fn start_with_learner<'a>(
+        &self,
+        p: &'a PValues,
+        x: &'a Covariates,
+    ) -> Result<(Session<'a>, Box<dyn Rule + Send>), Error> {
+        Ok((open(p, x, SORTED, self.options())?, self.learner.unwrap_or_default().rule()))
     }
 
     /// Like [`start`](Self::start), and also shows whether each statistic is positive, flipped for blue rows.
@@ -128,73 +149,51 @@ impl Adapt {
         x: &'a Covariates,
     ) -> Result<Session<'a>, Error> {
         Error::check_length("the list of signs", positive.len(), p.len())?;
-        self.open(p, Rows::Sorted(Some(positive)), x)
+        self.check_no_learner()?;
+        open(p, x, RowOrder::Sorted { positive: Some(positive) }, self.options())
     }
 
-    fn open<'a>(
+    /// Tests estimates with the [`GaussianMixture`](crate::models::GaussianMixture) model.
+    ///
+    /// Standard errors that vary join the covariates, as "standard error".
+    ///
+    /// ```
+    /// use adapt::models::{Estimates, Null};
+    /// use adapt::{Adapt, Covariates};
+    ///
+    /// // Every tenth effect is far outside [-1, 1], and the others are on its edge.
+    /// let noise = |i: usize| mt_core::normal::upper_quantile((0.1 + i as f64 * 0.618_034).fract());
+    /// let z: Vec<f64> = (0..1000).map(|i| noise(i) + if i % 10 == 0 { -7.0 } else { 1.0 }).collect();
+    /// let fit = Adapt::new().run_estimates(Estimates::new(&z, Null::Interval(1.0)), &Covariates::new())?;
+    /// assert!((100..115).contains(&fit.count(0.05)));
+    /// # Ok::<(), adapt::models::EstimatesError>(())
+    /// ```
+    ///
+    /// # Errors
+    /// Those of [`Estimates::p_values`] and [`run`](Self::run), and [`Error::UnusedLearner`] if a
+    /// learner other than `gmm` was set.
+    pub fn run_estimates(
         &self,
-        p: &'a PValues,
-        rows: Rows,
-        x: &'a Covariates,
-    ) -> Result<Session<'a>, Error> {
-        Error::check_limit("rows", p.len(), MAX_ROWS)?;
-        x.check(p.len())?;
-        if p.tested() == 0 {
-            return Err(Error::Empty);
-        }
-        p.check_complete()?;
-        let (tested, p) = (p.tested(), p.values());
+        estimates: Estimates,
+        x: &Covariates,
+    ) -> Result<Fit, EstimatesError> {
+        let learner = self.learner.filter(|&learner| learner != Learner::Gmm);
+        estimates.run(Self { learner, ..*self }, x)
+    }
 
-        let published = self.learner == Learner::Adapt2018;
-        let blocks = match x.blocks() {
-            Some(_) if published => return Err(Error::BlocksForPublished),
-            Some(column) => Some(Blocks::new(column, &p)?),
-            None => None,
-        };
+    fn check_no_learner(&self) -> Result<(), Error> {
+        self.learner.map_or(Ok(()), |learner| Err(Error::UnusedLearner { learner }))
+    }
 
-        let screen = Screen::new(&p);
-        // Long columns are binned in parallel inside, one at a time to bound the memory.
-        let together = if p.len() > 16 * GRAIN { usize::MAX } else { GRAIN.div_ceil(p.len()) };
-        let binned = x.columns().par_iter().with_min_len(together).map(|column| {
-            let bins = Bins::new(column, &p);
-            (column, screen.gives_away(column, &bins), bins)
-        });
-        let (mut columns, mut kept, mut warnings) = (Vec::new(), Vec::new(), Vec::new());
-        for (column, revealing, bins) in binned.collect::<Vec<_>>() {
-            let name = &column.name;
-            if bins.len() == 1 {
-                warnings
-                    .push(format!("The covariate '{name}' has one value only, and is not used."));
-                continue;
-            }
-            if revealing && !self.allow_revealing_covariates {
-                return Err(Error::RevealingCovariate { name: name.clone() });
-            } else if revealing {
-                warnings.push(format!("The covariate '{name}' seems to give away the p-value. If it does, FDR is not controlled."));
-            }
-            columns.push(column.borrowed());
-            kept.push(bins);
-        }
-        drop(screen);
-        let (blocks, folds) = blocks.unzip();
-        let assume_independent = self.assume_independent || published;
-        let mask = self.learner.mask(self.mask);
-        // The published masks, under independence, give exactly the published procedures.
-        let bh_share = if assume_independent && mask != Mask::Auto { 0.0 } else { BH_SHARE };
-        let input = Input {
-            p,
-            tested,
-            columns,
-            bins: kept,
-            folds,
-            mask,
+    fn options(&self) -> Options {
+        let learner = self.learner.unwrap_or_default();
+        let as_published = learner == Learner::Adapt2018;
+        Options {
+            mask: self.mask.unwrap_or(learner.usual_mask()),
             seed: self.seed,
-            assume_independent,
-            bh_share,
-        };
-        let mut allowance = Allowance::new(blocks, assume_independent);
-        let (vault, reasons) =
-            Vault::open(input, rows, choose_stretch, |view| allowance.start(view))?;
-        Ok(Session::new(vault, allowance, reasons, warnings))
+            allow_revealing_covariates: self.allow_revealing_covariates,
+            assume_independent: self.assume_independent || as_published,
+            takes_blocks: !as_published,
+        }
     }
 }

@@ -4,6 +4,7 @@ mod bins;
 mod column;
 mod covariates;
 mod error;
+pub mod neighbours;
 pub mod profile;
 mod revealing;
 

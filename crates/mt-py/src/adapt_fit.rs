@@ -17,7 +17,7 @@ type Array<'py> = Bound<'py, PyArray1<f64>>;
 #[derive(FromPyObject)]
 #[pyo3(from_item_all)]
 pub struct Settings {
-    mask: String,
+    mask: Option<String>,
     seed: u64,
     allow_revealing_covariates: bool,
     assume_independent: bool,
@@ -25,7 +25,10 @@ pub struct Settings {
 
 impl Settings {
     pub fn parse(&self) -> PyResult<Adapt> {
-        let settings = Adapt::new().mask(self.mask.parse().map_err(value_error)?).seed(self.seed);
+        let mut settings = Adapt::new().seed(self.seed);
+        if let Some(mask) = &self.mask {
+            settings = settings.mask(mask.parse().map_err(value_error)?);
+        }
         let settings = settings.allow_revealing_covariates(self.allow_revealing_covariates);
         Ok(settings.assume_independent(self.assume_independent))
     }
@@ -97,6 +100,7 @@ impl AdaptFit {
     }
 
     fn thresholds<'py>(&self, py: Python<'py>, alpha: f64) -> PyResult<Array<'py>> {
+        let alpha = mt_core::check_level(alpha).map_err(value_error)?;
         Ok(released(py, || Ok(self.0.thresholds(alpha)))?.into_pyarray(py))
     }
 

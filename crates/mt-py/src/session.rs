@@ -39,7 +39,12 @@ impl Session {
     ) -> PyResult<Self> {
         let (p, x, settings) =
             (p.as_slice()?, side_information(&x, &blocks)?, learner.apply(settings.parse()?)?);
-        let session = released(py, || Ok(settings.start(&PValues::new(p)?, &x)?.into_owned()))?;
+        let session = released(py, || {
+            let p = PValues::new(p)?;
+            // The rule is made below, where it may be a Python object.
+            let (session, _) = settings.start_with_learner(&p, &x)?;
+            Ok(session.into_owned())
+        })?;
         Ok(Self(Mutex::new(Some((session, learner.rule()?)))))
     }
 

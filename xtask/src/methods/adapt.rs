@@ -1,9 +1,9 @@
 //! AdaPT with each mask and learner.
 
-use adapt::models::{self, Estimates};
+use adapt::models::Estimates;
 use adapt::{Adapt, Covariates, Learner, Mask};
 use anyhow::{Context, Result};
-use mt_sim::{Column, Null, Sample, Statistics, Values};
+use mt_sim::{Column, Sample, Statistics, Values};
 
 use super::Method;
 
@@ -77,12 +77,7 @@ fn from_p_values(settings: Adapt, sample: &Sample) -> Result<Vec<f64>> {
 fn from_estimates(sample: &Sample, seed: u64) -> Result<Vec<f64>> {
     let Statistics { z, se, null } =
         sample.statistics.as_ref().context("the scenario has no z-values")?;
-    let null = match *null {
-        Null::OneSided => models::Null::OneSided,
-        Null::Point => models::Null::Point,
-        Null::Interval(d) => models::Null::Interval(d),
-    };
-    let estimates = Estimates::new(z, null).standard_errors(se);
+    let estimates = Estimates::new(z, *null).standard_errors(se);
     Ok(Adapt::new().seed(seed).run_estimates(estimates, &covariates(sample))?.q_values().to_vec())
 }
 

@@ -2,8 +2,8 @@
 
 use mt_core::normal::upper_tail;
 
+use super::Observations;
 use super::components::{self, Weights, between};
-use crate::guarantee::Sight;
 
 const EDGES_IN_Z: [f64; 21] = [
     8.0, 6.6, 5.6, 4.9, 4.4, 4.0, 3.6, 3.25, 2.9, 2.55, 2.2, 1.9, 1.6, 1.3, 1.0, 0.65, 0.3, -0.1,
@@ -14,7 +14,7 @@ const SHIFT: u32 = 18;
 
 /// Intervals of the p-value, first as revealed and then as hidden.
 #[derive(Debug)]
-pub(super) struct Classes {
+pub(crate) struct Classes {
     /// The bounds of the intervals, from the smallest value shown to above 1.
     pub edges: Vec<f32>,
     /// For each class, each component's probability over the uniform's.
@@ -29,14 +29,14 @@ pub(super) struct Classes {
 }
 
 impl Classes {
-    pub fn new(sight: &Sight) -> Self {
-        let (mask, red) = (sight.mask, sight.mask.red_limit());
+    pub fn new(seen: &Observations) -> Self {
+        let (mask, red) = (seen.mask, seen.mask.red_limit());
         let (from, to) = mask.blue_interval();
         let (cdf, density) = (|p| components::cdf(mask, p), |p| components::density(mask, p));
         // A draw says nothing by its place in the blue interval.
         let last = if mask.redrawn() { from } else { 1.0 };
         let edges = EDGES_IN_Z.iter().map(|&z| upper_tail(z)).filter(|&p| p < last);
-        let edges = edges.chain([red, sight.hidden_up_to, from, to, 1.0]);
+        let edges = edges.chain([red, seen.hidden_up_to, from, to, 1.0]);
         // Nothing tells apart the p-values that a floor has gathered.
         let edges = edges
             .filter(|&p| p > 1.2 * mask.floor())
@@ -53,7 +53,7 @@ impl Classes {
         let one_leg = mask.blue_points(0.0).len() == 1 && !mask.redrawn();
         let mirror = |m: f64| mask.blue_points(m.min(red)).map(|(p, _)| p).sum::<f64>();
         let blue_mass = between(&cdf(from), &cdf(to));
-        let other_reds = between(&cdf(red), &cdf(sight.hidden_up_to));
+        let other_reds = between(&cdf(red), &cdf(seen.hidden_up_to));
         let relative = |mass: Weights| mass.map(|m| (m / mass[0]).max(1e-12));
 
         let cdfs: Vec<Weights> = edges.iter().map(|&p| cdf(p.into())).collect();

@@ -2,16 +2,16 @@
 
 use mt_core::normal::{upper_quantile, upper_tail};
 
-use crate::MaskShape;
-use crate::dependence::strong_limit;
+use adapt::MaskShape;
+use adapt::shared_noise::strong_limit;
 
 /// The number of components.
-pub(super) const K: usize = 6;
+pub(crate) const K: usize = 6;
 /// Mean and standard deviation on the scale `z = -qnorm(p)`: the uniform null, conservative nulls, then signals.
 const NORMALS: [(f64, f64); K] =
     [(0.0, 1.0), (-1.5, 1.0), (1.0, 1.0), (2.0, 1.0), (3.2, 1.0), (5.5, 2.0)];
 /// The first signal component.
-pub(super) const SIGNAL: usize = 2;
+pub(crate) const SIGNAL: usize = 2;
 /// Once redrawn, conservative nulls are uniform above about here. Their density below is the second number.
 const STEP: (f64, f64) = (0.185, 0.01);
 const ABOVE_STEP: f64 = (1.0 - STEP.0 * STEP.1) / (1.0 - STEP.0);
@@ -20,20 +20,20 @@ const ABOVE_STEP: f64 = (1.0 - STEP.0 * STEP.1) / (1.0 - STEP.0);
 const VOUCHED: f64 = 3.5;
 
 /// One number for each component.
-pub(super) type Weights = [f64; K];
+pub(crate) type Weights = [f64; K];
 
 #[inline]
-pub(super) fn dot(a: &Weights, b: &Weights) -> f64 {
+pub(crate) fn dot(a: &Weights, b: &Weights) -> f64 {
     a.iter().zip(b).map(|(a, b)| a * b).sum()
 }
 
 /// Each component's probability between two values of [`cdf`].
-pub(super) fn between(from: &Weights, to: &Weights) -> Weights {
+pub(crate) fn between(from: &Weights, to: &Weights) -> Weights {
     std::array::from_fn(|k| (to[k] - from[k]).abs())
 }
 
 /// Each component's probability of a p-value up to `p`.
-pub(super) fn cdf(mask: &MaskShape, p: f64) -> Weights {
+pub(crate) fn cdf(mask: &MaskShape, p: f64) -> Weights {
     let p = p.clamp(0.0, 1.0);
     let z = upper_quantile(p);
     let mut cdf = NORMALS.map(|(mean, sd)| upper_tail((z - mean) / sd));
@@ -44,7 +44,7 @@ pub(super) fn cdf(mask: &MaskShape, p: f64) -> Weights {
 }
 
 /// Each component's density at `p`.
-pub(super) fn density(mask: &MaskShape, p: f64) -> Weights {
+pub(crate) fn density(mask: &MaskShape, p: f64) -> Weights {
     let z = upper_quantile(p.min(0.995));
     let mut density =
         NORMALS.map(|(mean, sd)| (0.5 * (z * z - ((z - mean) / sd).powi(2))).exp() / sd);
@@ -58,7 +58,7 @@ pub(super) fn density(mask: &MaskShape, p: f64) -> Weights {
 /// far as that multiplies the nulls by at most `cap`.
 ///
 /// A threshold that followed those would lean toward wherever the nulls happen to be widest.
-pub(super) fn without_shared_noise(
+pub(crate) fn without_shared_noise(
     mask: &MaskShape,
     cap: f64,
 ) -> impl Fn(Weights) -> Weights + use<> {

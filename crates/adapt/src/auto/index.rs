@@ -8,14 +8,14 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
+use super::Observations;
 use super::classes::Classes;
 use super::components::{K, SIGNAL, Weights};
 use super::likelihood::{Likelihood, interpolate};
 use super::model::Groups;
 use super::sample::Sample;
 use super::smoother::{Grid, Step, Sums};
-use crate::Kind;
-use crate::guarantee::Sight;
+use adapt::Kind;
 use mt_core::parallel::GRAIN;
 
 const MOST_STEPS: usize = 40;
@@ -49,7 +49,7 @@ struct Term {
 }
 
 struct Booster<'a> {
-    sight: &'a Sight<'a>,
+    seen: &'a Observations<'a>,
     sample: Sample,
     likelihood: Likelihood,
     /// The main effects in order, then the interactions.
@@ -66,7 +66,12 @@ struct Booster<'a> {
 }
 
 /// Learns the index. `pooled` is the fit without covariates.
-pub(super) fn learn(sight: &Sight, classes: &Classes, totals: &[f64], pooled: &Weights) -> Index {
+pub(super) fn learn(
+    seen: &Observations,
+    classes: &Classes,
+    totals: &[f64],
+    pooled: &Weights,
+) -> Index {
     let part = |range: std::ops::Range<usize>, ratios: &Weights| {
         range.map(|k| pooled[k] * ratios[k]).sum::<f64>()
     };
@@ -84,9 +89,9 @@ pub(super) fn learn(sight: &Sight, classes: &Classes, totals: &[f64], pooled: &W
     let influence: Vec<f64> =
         ratios.iter().map(|&ratio| (ratio / density(ratio) - 1.0).abs() + 1e-9).collect();
 
-    let sample = Sample::new(sight, classes, totals, &influence);
+    let sample = Sample::new(seen, classes, totals, &influence);
     let mut booster = Booster {
-        sight,
+        seen,
         likelihood: Likelihood::new(&ratios, &null, &sample.class_weights),
         terms: Vec::new(),
         rivals: [0; 3],
@@ -94,7 +99,7 @@ pub(super) fn learn(sight: &Sight, classes: &Classes, totals: &[f64], pooled: &W
         index: Vec::new(),
         rows: Vec::new(),
         coarse_influence: vec![0.0; sample.rows.len()],
-        gains: vec![0.0; sight.bins.len()],
+        gains: vec![0.0; seen.bins.len()],
         sample,
     };
     booster.boost();
@@ -104,7 +109,7 @@ pub(super) fn learn(sight: &Sight, classes: &Classes, totals: &[f64], pooled: &W
 
 impl Booster<'_> {
     fn boost(&mut self) {
-        let covariates = self.sight.bins.len();
+        let covariates = self.seen.bins.len();
         (0..covariates).for_each(|j| self.propose(vec![j]));
         self.propose_interactions();
         // From a pooled share near 0, which chance can give, no step would reach a region full of
@@ -146,7 +151,7 @@ impl Booster<'_> {
     fn bar(&self, term: &Term, gained: f64) -> f64 {
         let rivals = f64::from(self.rivals[term.covariates.len() - 1]);
         // The finest fold shows a fraction of any effect, and to miss a region there costs most of it.
-        let finest = self.sight.is_finest();
+        let finest = self.seen.is_finest();
         let chance = match (term.total.is_empty(), term.covariates.len(), finest) {
             (false, ..) => 1.0,
             (true, 1, false) => 1.5 + rivals.ln(),
@@ -162,10 +167,10 @@ impl Booster<'_> {
         if interactions.iter().any(|term| term.covariates == covariates) {
             return;
         }
-        let grid = Grid::new(&covariates, self.sight.bins);
+        let grid = Grid::new(&covariates, self.seen.bins);
         if covariates.len() == 1 || grid.len() <= MOST_CELLS {
             let cells =
-                grid.cells(self.sight.bins, self.sample.rows.iter().map(|&row| row as usize));
+                grid.cells(self.seen.bins, self.sample.rows.iter().map(|&row| row as usize));
             self.rivals[covariates.len() - 1] += 1;
             self.terms.push(Term {
                 covariates,
@@ -180,7 +185,7 @@ impl Booster<'_> {
 
     /// Adds the pairs and triples worth trying by now, and says whether any is new.
     fn propose_interactions(&mut self) -> bool {
-        let (before, bins) = (self.terms.len(), self.sight.bins);
+        let (before, bins) = (self.terms.len(), self.seen.bins);
         let mut ranked: Vec<usize> = (0..bins.len()).collect();
         ranked.sort_by(|&a, &b| self.gains[b].total_cmp(&self.gains[a]));
         let leading = |all: usize, most: usize, candidates: Vec<usize>| {
@@ -304,14 +309,13 @@ impl Booster<'_> {
         let scale = GROUPS as f32 / (high - low).max(0.1);
         let group = |index: f32| (((index - low) * scale) as u16).min(GROUPS as u16 - 1);
 
-        let mut codes = vec![0; self.sight.shown.len()];
+        let mut codes = vec![0; self.seen.shown.len()];
         if self.sample.by_cell || self.sample.rows.len() < codes.len() {
             codes.par_chunks_mut(GRAIN).enumerate().for_each(|(chunk, codes)| {
                 let mut index = vec![self.intercept; codes.len()];
                 for term in self.terms.iter().filter(|term| !term.total.is_empty()) {
-                    let cells = term
-                        .grid
-                        .cells(self.sight.bins, chunk * GRAIN..chunk * GRAIN + codes.len());
+                    let cells =
+                        term.grid.cells(self.seen.bins, chunk * GRAIN..chunk * GRAIN + codes.len());
                     index
                         .iter_mut()
                         .zip(cells)

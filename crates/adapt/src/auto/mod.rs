@@ -2,24 +2,23 @@
 
 mod banded;
 mod classes;
-mod components;
+pub(crate) mod components;
 mod curve;
 mod index;
 mod likelihood;
 mod model;
+mod observations;
 mod sample;
 mod smoother;
-mod stretch;
 mod table;
 
 use std::sync::Arc;
 
-use self::model::Model;
-pub(crate) use self::stretch::choose_stretch;
+pub(crate) use self::model::Model;
+pub(crate) use self::observations::Observations;
 use self::table::Table;
-use crate::cache::Cache;
-use crate::guarantee::Sight;
-use crate::{Ranking, Rule, RuleError, Surface, View};
+use adapt::Cache;
+use adapt::{Ranking, Rule, RuleError, Surface, View};
 
 /// The default rule: a mixture of six fixed components whose weights vary smoothly with the covariates.
 ///
@@ -44,10 +43,10 @@ struct State {
 }
 
 impl State {
-    fn new(view: &View, sight: &Sight) -> Self {
+    fn new(view: &View, seen: &Observations) -> Self {
         let hidden = view.hidden();
         Self {
-            model: Model::new(sight),
+            model: Model::new(seen),
             covariates: view.usable().iter().map(|&j| (j, view.name(j).to_owned())).collect(),
             width: view.covariates(),
             hidden: hidden.len(),
@@ -55,19 +54,19 @@ impl State {
         }
     }
 
-    fn update(&mut self, view: &View, sight: &Sight) {
+    fn update(&mut self, view: &View, seen: &Observations) {
         let hidden = view.hidden().len();
         // The last few hidden rows add too little to change the choice.
         let choose = 2 * hidden <= self.hidden_when_chosen
             && 30 * self.hidden_when_chosen > self.model.rows();
         // An index is learned afresh while much is still being revealed.
         if choose && self.model.has_index() && 8 * self.hidden_when_chosen > self.model.rows() {
-            return *self = Self::new(view, sight);
+            return *self = Self::new(view, seen);
         } else if choose {
             self.hidden_when_chosen = hidden;
         }
         let revealed = &view.revealed()[..self.hidden - hidden];
-        self.model.recount(sight.shown, revealed, view.hidden());
+        self.model.recount(seen.shown, revealed, view.hidden());
         self.hidden = hidden;
         self.model.refit(choose);
     }
@@ -82,13 +81,20 @@ impl AutoRule {
     /// Fits the model, from the last solution if that was for the same run. It cannot fail.
     pub fn surface(&mut self, view: &View) -> Arc<dyn Surface> {
         let shown = view.shown_for_training();
-        let sight = Sight { shown: &shown, ..view.sight() };
+        let bins: Vec<_> = view.usable().iter().map(|&j| view.bins(j).clone()).collect();
+        let seen = Observations {
+            shown: &shown,
+            bins: &bins,
+            mask: view.mask(),
+            hidden_up_to: view.mask().red_limit(),
+            assume_independent: view.assumes_independence(),
+        };
         let state = match self.states.take(view) {
             Some(mut state) => {
-                state.update(view, &sight);
+                state.update(view, &seen);
                 state
             }
-            None => State::new(view, &sight),
+            None => State::new(view, &seen),
         };
         Arc::new(Table::new(&self.states.put(view, state).model))
     }

@@ -4,15 +4,15 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
+use super::Observations;
 use super::classes::Classes;
 use super::components::{K, SIGNAL, Weights, dot, without_shared_noise};
 use super::curve::{Counts, Curve};
 use super::index;
 use super::smoother::position;
-use crate::Kind;
-use crate::MaskShape;
-use crate::dependence::{MOST_THINNING, NOISY_CONTRAST};
-use crate::guarantee::Sight;
+use adapt::Kind;
+use adapt::MaskShape;
+use adapt::shared_noise::{MOST_THINNING, NOISY_CONTRAST};
 use mt_core::parallel::{GRAIN, tally};
 
 /// The share of the pooled weights in every group's.
@@ -27,14 +27,14 @@ const INDEX_MARGIN: f64 = -10.0;
 
 /// Rows that the model treats alike, placed along a line.
 #[derive(Debug, Clone)]
-pub(super) struct Groups {
+pub(crate) struct Groups {
     pub codes: Arc<Vec<u16>>,
     /// In [0, 1], or `None` for the missing values, which have no neighbours.
     pub positions: Vec<Option<f64>>,
 }
 
 #[derive(Debug)]
-pub(super) struct Model {
+pub(crate) struct Model {
     pub classes: Arc<Classes>,
     /// `None` if no covariate is in use.
     pub groups: Option<Groups>,
@@ -52,10 +52,10 @@ pub(super) struct Model {
 }
 
 /// Counts by group and class, without the rows that are not tested.
-fn count(sight: &Sight, classes: &Classes, groups: Option<&Groups>) -> Vec<u32> {
+fn count(seen: &Observations, classes: &Classes, groups: Option<&Groups>) -> Vec<u32> {
     let width = classes.len() + 1;
     let size = groups.map_or(1, |groups| groups.positions.len()) * width;
-    let chunks = sight.shown.par_chunks(4 * GRAIN).enumerate();
+    let chunks = seen.shown.par_chunks(4 * GRAIN).enumerate();
     let counts = tally(chunks, size, |(at, shown), counts| match groups {
         Some(groups) => {
             for (&group, &shown) in groups.codes[at * 4 * GRAIN..].iter().zip(shown) {
@@ -69,9 +69,9 @@ fn count(sight: &Sight, classes: &Classes, groups: Option<&Groups>) -> Vec<u32> 
 
 impl Model {
     /// Fits from scratch. One numeric covariate is the line itself; any others are first reduced to an index.
-    pub fn new(sight: &Sight) -> Self {
-        let classes = Arc::new(Classes::new(sight));
-        let groups = match sight.bins {
+    pub fn new(seen: &Observations) -> Self {
+        let classes = Arc::new(Classes::new(seen));
+        let groups = match seen.bins {
             [only] if only.kind() == Kind::Numeric => {
                 let place = |(bin, &centre): (usize, &f64)| {
                     (only.missing() != Some(bin as u16)).then(|| position(centre))
@@ -83,26 +83,26 @@ impl Model {
             }
             _ => None,
         };
-        let counts = count(sight, &classes, groups.as_ref());
-        let gains = vec![f64::from(groups.is_some()); sight.bins.len()];
+        let counts = count(seen, &classes, groups.as_ref());
+        let gains = vec![f64::from(groups.is_some()); seen.bins.len()];
         let mut model = Self {
             classes,
-            indexed: groups.is_none() && !sight.bins.is_empty(),
+            indexed: groups.is_none() && !seen.bins.is_empty(),
             groups,
             gains,
             rows: counts.iter().sum::<u32>() as usize,
             counts,
-            mask: *sight.mask,
-            assume_independent: sight.assume_independent,
+            mask: *seen.mask,
+            assume_independent: seen.assume_independent,
             pooled: Curve::pooled(),
             curve: Curve::pooled(),
         };
         model.fit_pooled(25);
         if model.indexed {
             let pooled = model.pooled.weights(0.5);
-            let index = index::learn(sight, &model.classes, &model.totals(), &pooled);
+            let index = index::learn(seen, &model.classes, &model.totals(), &pooled);
             if index.groups.is_some() {
-                model.counts = count(sight, &model.classes, index.groups.as_ref());
+                model.counts = count(seen, &model.classes, index.groups.as_ref());
             }
             (model.groups, model.gains) = (index.groups, index.gains);
         }

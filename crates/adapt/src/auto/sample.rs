@@ -2,8 +2,8 @@
 
 use rayon::prelude::*;
 
+use super::Observations;
 use super::classes::Classes;
-use crate::guarantee::Sight;
 use mt_core::hash::mix;
 use mt_core::parallel::GRAIN;
 
@@ -25,8 +25,8 @@ pub(super) struct Sample {
 
 impl Sample {
     /// Samples each class at a rate in proportion to its `influence` on the fit, given its `totals`.
-    pub fn new(sight: &Sight, classes: &Classes, totals: &[f64], influence: &[f64]) -> Self {
-        let budget = MOST_ROWS.min(MOST_VALUES / sight.bins.len() as f64).max(5000.0);
+    pub fn new(seen: &Observations, classes: &Classes, totals: &[f64], influence: &[f64]) -> Self {
+        let budget = MOST_ROWS.min(MOST_VALUES / seen.bins.len() as f64).max(5000.0);
         let mean = totals.iter().zip(influence).map(|(n, size)| n * size).sum::<f64>()
             / totals.iter().sum::<f64>();
         let rates =
@@ -40,17 +40,17 @@ impl Sample {
             rates(scale).map(|rate| (rate * (1u64 << 32) as f64) as u64).collect();
         limits.push(0);
 
-        let cells = sight.bins.iter().fold(1usize, |cells, bins| cells.saturating_mul(bins.len()));
+        let cells = seen.bins.iter().fold(1usize, |cells, bins| cells.saturating_mul(bins.len()));
         let by_cell = cells <= FEW_CELLS && rates(scale).any(|rate| rate < 1.0);
         let mut kept = match by_cell {
-            true => every_so_many(sight, classes, cells, &limits),
-            false => by_hash(sight, classes, &limits),
+            true => every_so_many(seen, classes, cells, &limits),
+            false => by_hash(seen, classes, &limits),
         };
         mt_core::sort::sort_by_key(&mut kept, |row| row.0);
         Self {
             classes: kept
                 .iter()
-                .map(|&(_, row)| classes.of(sight.shown[row as usize]) as u8)
+                .map(|&(_, row)| classes.of(seen.shown[row as usize]) as u8)
                 .collect(),
             rows: kept.iter().map(|&(_, row)| row).collect(),
             by_cell,
@@ -61,20 +61,20 @@ impl Sample {
 
 /// The rows whose hash is below their class's limit out of 2^32, each with a key to sort by.
 /// Identical rows are all taken or all left.
-fn by_hash(sight: &Sight, classes: &Classes, limits: &[u64]) -> Vec<(u64, u32)> {
+fn by_hash(seen: &Observations, classes: &Classes, limits: &[u64]) -> Vec<(u64, u32)> {
     let hash = |row: usize, covariates: usize| {
-        let start = mix(0, sight.shown[row].to_bits().into());
-        let bins = sight.bins.iter().take(covariates);
+        let start = mix(0, seen.shown[row].to_bits().into());
+        let bins = seen.bins.iter().take(covariates);
         bins.fold(start, |hash, bins| mix(hash, bins.codes()[row].into()))
     };
-    let rows = (0..sight.shown.len()).into_par_iter().with_min_len(GRAIN);
-    let kept = rows.filter(|&row| hash(row, 3) >> 32 < limits[classes.of(sight.shown[row])]);
+    let rows = (0..seen.shown.len()).into_par_iter().with_min_len(GRAIN);
+    let kept = rows.filter(|&row| hash(row, 3) >> 32 < limits[classes.of(seen.shown[row])]);
     kept.map(|row| (hash(row, usize::MAX), row as u32)).collect()
 }
 
 /// Like [`by_hash`], but takes its due share of every class in every cell.
 fn every_so_many(
-    sight: &Sight,
+    seen: &Observations,
     classes: &Classes,
     cells: usize,
     limits: &[u64],
@@ -82,15 +82,15 @@ fn every_so_many(
     let mut credits: Vec<u64> =
         (0..cells * limits.len()).map(|key| mix(0, key as u64) >> 32).collect();
     let take = |row: usize| {
-        let cell = sight
+        let cell = seen
             .bins
             .iter()
             .fold(0, |cell, bins| cell * bins.len() + usize::from(bins.codes()[row]));
-        let class = classes.of(sight.shown[row]);
+        let class = classes.of(seen.shown[row]);
         let key = cell * limits.len() + class;
         let credit = credits[key] + limits[class];
         credits[key] = credit & u64::from(u32::MAX);
         (credit >> 32 > 0).then_some((key as u64, row as u32))
     };
-    (0..sight.shown.len()).filter_map(take).collect()
+    (0..seen.shown.len()).filter_map(take).collect()
 }

@@ -2,8 +2,8 @@
 
 use std::f64::consts::PI;
 
-use crate::Bins;
-use crate::Kind;
+use adapt::Bins;
+use adapt::Kind;
 
 /// Cells along a numeric axis, and the kernels' standard deviations in cells, by the term's dimension.
 const RESOLUTION: [(usize, &[f32]); 3] =

@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 use super::classes::Classes;
 use super::components::{SIGNAL, Weights, dot};
 use super::model::Model;
-use crate::{Surface, View};
+use adapt::{Surface, View};
 
 pub(super) struct Table {
     classes: Arc<Classes>,
@@ -122,7 +122,7 @@ impl Surface for Table {
     }
 
     fn score_hidden(&self, view: &View, rows: &[u32], scores: &mut [f32]) {
-        let (curves, shown) = (self.scores(), view.sight().shown);
+        let (curves, shown) = (self.scores(), view.shown());
         for (&row, score) in rows.iter().zip(scores) {
             *score =
                 curves.at(self.group(row as usize), self.classes.locate(shown[row as usize].abs()));

@@ -6,14 +6,12 @@
 //! as far as very small p-values vouch for them. Wide nulls give few of those.
 
 use super::probes::{Probe, probes};
-use super::vouching::{null_share, signals_per_strong, strong_limit};
+use super::vouching::{null_share, signals_per_strong};
 use crate::View;
-use crate::fit::Round;
 use crate::guarantee::{Batch, Guard};
+use crate::ranking::Round;
+use crate::shared_noise::{MOST_THINNING, strong_limit};
 
-/// Shared noise is taken to thin the large p-values of a region by this factor at most, against
-/// those of all rows. Any greater lack of them is signal, however weak.
-pub(crate) const MOST_THINNING: f64 = 1.3;
 /// The count is worked out at enough steps that it falls by no more than this factor between them.
 const KNOT_RATIO: f64 = 2.0;
 

@@ -1,10 +1,15 @@
 use std::fmt;
 
-use crate::Step;
-use crate::guarantee::textbook;
+use crate::guarantee::{Colours, textbook};
+use crate::{Finding, Step};
 
 /// Correlation among the rows that a run allowed for. It prints as what was found and what was done.
 #[derive(Debug, Clone, PartialEq)]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(tag = "kind", rename_all = "kebab-case")
+)]
 #[non_exhaustive]
 pub enum Dependence {
     /// Rows that lie close along these numeric covariates share their noise.
@@ -70,16 +75,11 @@ impl fmt::Display for Dependence {
     }
 }
 
-/// A sentence on the second count, if that raised the estimate by a tenth or more where it reached 0.1.
-pub(crate) fn raised_estimate(path: &[Step], zeta: f64) -> Option<String> {
+/// A finding if the second count raised the estimate by a tenth or more where it reached 0.1.
+pub(crate) fn raised_estimate(path: &[Step], zeta: f64) -> Option<Finding> {
     const LEVEL: f64 = 0.1;
     const WORTH_SAYING: f64 = 1.1;
     let step = path.iter().find(|step| step.fdp <= LEVEL)?;
-    let factor = step.fdp / textbook(step.red, step.blue, zeta);
-    (factor >= WORTH_SAYING).then(|| {
-        format!(
-            "Large p-values are scarcer than the strong signals account for. Noise that the tests share \
-             does that too, so the estimate of false discoveries was raised, {factor:.1}-fold at {LEVEL}."
-        )
-    })
+    let factor = step.fdp / textbook(Colours { red: step.red, blue: step.blue }, zeta);
+    (factor >= WORTH_SAYING).then_some(Finding::RaisedEstimate { level: LEVEL, factor })
 }

@@ -4,44 +4,32 @@
 //! | Threat | Remedy | Where |
 //! |---|---|---|
 //! | Noise that all rows share makes large p-values scarce | a second count of false discoveries | `count` |
-//! | Neighbours along a covariate share their noise | the learner loses that covariate, and weights from further away stand in | `detect`, `weights` |
+//! | Neighbours along a covariate share their noise | the learner loses that covariate, and weights from further away stand in | `neighbours`, `weights` |
 //! | The user names blocks of correlated rows | each fold of blocks is ranked by a model of the others | `blocks` |
 
 mod blocks;
-mod correlogram;
 mod count;
-mod detect;
 mod finding;
-mod lattice;
-mod patchy;
+mod neighbours;
 mod probes;
-mod search;
 mod surface;
-mod training;
 mod vouching;
 mod weights;
 
 use std::sync::Arc;
 
+use mt_covariates::neighbours::Correlations;
+
 pub(crate) use self::blocks::Blocks;
-pub(crate) use self::count::MOST_THINNING;
 use self::count::{Plan, SecondCount};
-use self::detect::Correlations;
 pub use self::finding::Dependence;
 pub(crate) use self::finding::raised_estimate;
-pub(crate) use self::patchy::is_patchy;
 use self::surface::{ByFold, Weighted};
-pub(crate) use self::training::Training;
-pub(crate) use self::vouching::strong_limit;
 use self::weights::Weights;
-use crate::fit::Round;
 use crate::guarantee::{Batch, Guard, Vault};
+use crate::ranking::Round;
 use crate::{Ranking, Rule, RuleError, Surface, View};
 
-/// The share of a contrast in a model's log parameters that is put down to shared noise. A threshold
-/// that followed all of it would lean toward wherever the nulls happen to be widest, as on limma-voom
-/// analyses of real yeast. Twice as much would cost the region designs a twentieth of their power.
-pub(crate) const NOISY_CONTRAST: f64 = 0.125;
 /// The run looks for correlated rows again once the hidden ones are fewer by this factor, since
 /// masking blurs a weak correlation.
 const LOOK_AGAIN: usize = 3;
@@ -55,10 +43,17 @@ const SPARED: f64 = 0.125;
 /// That ends at the latest when the estimate reaches this, before any usual level.
 const SPARED_UNTIL: f64 = 0.2;
 
+/// A limit on one round, while the run waits for a clear look.
+pub(crate) struct Sparing {
+    /// Rows stay hidden up to this masked value.
+    pub up_to: f32,
+    /// The round ends once the estimated FDP is at most this.
+    pub until_fdp: f64,
+}
+
 /// One run's allowance for dependence.
 pub(crate) struct Allowance {
     blocks: Option<Blocks>,
-    assume_independent: bool,
     /// `None` under the assumption of independence.
     count: Option<SecondCount>,
     correlations: Correlations,
@@ -75,10 +70,9 @@ pub(crate) struct Allowance {
 }
 
 impl Allowance {
-    pub fn new(blocks: Option<Blocks>, assume_independent: bool) -> Self {
+    pub fn new(blocks: Option<Blocks>) -> Self {
         Self {
             blocks,
-            assume_independent,
             count: None,
             correlations: Correlations::default(),
             looked_at: None,
@@ -91,12 +85,8 @@ impl Allowance {
 
     /// Sees the first view, and gives the guard on its estimate.
     pub fn start(&mut self, view: &View) -> Guard {
-        self.count = (!self.assume_independent).then(|| SecondCount::new(view));
+        self.count = (!view.assumes_independence()).then(|| SecondCount::new(view));
         self.count.as_ref().map_or(Guard::NONE, SecondCount::first)
-    }
-
-    pub fn assumes_independence(&self) -> bool {
-        self.assume_independent
     }
 
     /// Whether some rows are known to be correlated.
@@ -122,17 +112,16 @@ impl Allowance {
         } else if sparing_ends {
             self.spared = 0.0;
         }
-        if !self.correlations.extend(view) {
+        if !neighbours::search(view, &mut self.correlations) {
             return;
         }
         count.lift_cap();
         let usable = (0..view.covariates()).filter(|&j| !self.correlations.holds(j));
         let usable: Vec<usize> = usable.collect();
-        if usable != view.usable() {
-            *vault.training() = Training::new(view, usable);
-        }
+        vault.training().restrict_to(usable);
         let fit = |vault: &mut Vault| Weights::new(vault.view(), &self.correlations).map(Arc::new);
-        (self.weights, self.weighted) = (each_fold(vault, fit), None);
+        self.weights = each_fold(vault, fit);
+        self.weighted = None;
     }
 
     /// Updates the rule, with every row kept out of what ranks the rows that it is correlated with.
@@ -156,11 +145,10 @@ impl Allowance {
         }))
     }
 
-    /// Takes the rows that are spared out of a model's batch. Returns their largest masked value, and the estimate
-    /// at which the batch must end.
-    pub fn spare(&mut self, view: &View, batch: &mut Batch) -> (f32, f64) {
+    /// Takes any rows that are spared out of a model's batch.
+    pub fn spare(&mut self, view: &View, batch: &mut Batch) -> Option<Sparing> {
         if self.spared == 0.0 {
-            return (0.0, 0.0);
+            return None;
         }
         let (mut going, mut spared) = (0, 0);
         for (step, &row) in batch.steps.iter_mut().zip(view.hidden()) {
@@ -171,7 +159,7 @@ impl Allowance {
             *step = if is_low { Batch::STAYS } else { *step };
         }
         self.is_stalled = 2 * spared >= going;
-        (self.spared, SPARED_UNTIL)
+        Some(Sparing { up_to: self.spared, until_fdp: SPARED_UNTIL })
     }
 
     /// The guard for a batch that is about to be revealed.
@@ -203,20 +191,20 @@ impl Allowance {
     /// What the user is told.
     pub fn findings(&self, view: &View) -> Vec<Dependence> {
         let blocks = self.blocks.as_ref().map(Blocks::finding);
-        self.correlations.findings(view).into_iter().chain(blocks).collect()
+        neighbours::findings(view, &self.correlations).into_iter().chain(blocks).collect()
     }
 }
 
 /// The result of `fit` with each fold held out in turn, or its one result if there are no folds.
 fn each_fold<T>(vault: &mut Vault, mut fit: impl FnMut(&mut Vault) -> T) -> Vec<T> {
-    let folds = vault.training().folds();
+    let folds = vault.training().fold_count();
     if folds == 0 {
         return vec![fit(vault)];
     }
     let without = |fold: u8| {
-        vault.training().fold = Some(fold);
+        vault.training().held_out = Some(fold);
         let fitted = fit(vault);
-        vault.training().fold = None;
+        vault.training().held_out = None;
         fitted
     };
     (0..folds).map(without).collect()

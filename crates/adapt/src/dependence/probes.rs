@@ -1,15 +1,17 @@
 //! A few thousand weighted rows that stand for all in a sum over their thresholds.
 
+use mt_core::hash::mix;
+use mt_core::parallel::keep;
 use mt_core::sort::sort_by_key;
 
 use crate::{Bins, View};
-use mt_core::hash::mix;
-use mt_core::parallel::keep;
 
 /// With no more combinations of bins and folds, one row stands for each exactly.
 const FEW_CELLS: usize = 8192;
 /// Otherwise about this many rows are sampled, and half as many of those with a small masked value.
 const SAMPLE: f64 = 8192.0;
+/// So many covariates tell enough rows apart for a hash of them to draw the sample.
+const HASHED: usize = 3;
 
 #[derive(Debug, Clone, Copy, Default)]
 pub(super) struct Probe {
@@ -58,7 +60,7 @@ fn by_cell(view: &View, cells: usize, is_small: impl Fn(usize) -> bool) -> Vec<P
 
 fn sampled(view: &View, is_small: impl Fn(usize) -> bool + Sync) -> Vec<Probe> {
     let small = (0..view.len()).filter(|&row| is_small(row)).count();
-    let tested: usize = view.bins(0).sizes().iter().sum();
+    let tested = view.bins(0).tested();
     let rates =
         [SAMPLE / (tested - small) as f64, 0.5 * SAMPLE / small as f64].map(|rate| rate.min(1.0));
     let limits = rates.map(|rate| (rate * u64::MAX as f64) as u64);
@@ -68,7 +70,7 @@ fn sampled(view: &View, is_small: impl Fn(usize) -> bool + Sync) -> Vec<Probe> {
         bins.fold(start, |hash, bins| mix(hash, bins.codes()[row].into()))
     };
     let rows = keep(view.len(), |row| {
-        let taken = hash(row, 3) <= limits[usize::from(is_small(row))];
+        let taken = hash(row, HASHED) <= limits[usize::from(is_small(row))];
         (taken && !view.shown()[row].is_nan(), row as u32)
     });
     let mut rows: Vec<(u64, u32)> =

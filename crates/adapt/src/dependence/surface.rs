@@ -5,6 +5,9 @@ use std::sync::Arc;
 use super::weights::Weights;
 use crate::{Surface, View};
 
+/// Odds of signal beyond this, either way, would let a few rows decide a variance.
+const MOST_ODDS: f64 = 1e3;
+
 /// Each fold of blocks is ranked by the surface that was fitted without it.
 pub(super) struct ByFold {
     pub folds: Arc<[u8]>,
@@ -54,7 +57,7 @@ impl Weighted {
         }
         let variance = |odds: &dyn Fn(usize) -> f64| {
             let tested = (0..view.len()).filter(|&row| !view.shown()[row].is_nan());
-            let logs = tested.map(|row| odds(row).clamp(1e-3, 1e3).ln());
+            let logs = tested.map(|row| odds(row).clamp(MOST_ODDS.recip(), MOST_ODDS).ln());
             let [n, sum, squares] =
                 logs.fold([0.0; 3], |[n, sum, squares], x| [n + 1.0, sum + x, squares + x * x]);
             (squares / n - (sum / n).powi(2)).max(0.0)

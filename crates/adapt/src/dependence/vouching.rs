@@ -5,25 +5,20 @@
 //! whereas effects of one size do not. So weak signals are believed in only as far as they both
 //! show just above the strong ones and are matched by overwhelming ones.
 
+use mt_core::parallel::{GRAIN, tally};
 use rayon::prelude::*;
 
-use crate::{MaskShape, View};
-use mt_core::parallel::{GRAIN, tally};
+use crate::View;
+use crate::shared_noise::STRONG;
 
-/// The p-values up to these are overwhelming, strong and suggestive.
+/// The p-values up to these are overwhelming and suggestive. The strong ones lie between.
 const OVERWHELMING: f64 = 1e-6;
-const STRONG: f64 = 1e-3;
 const SUGGESTIVE: f64 = 1e-2;
 /// The weak signals believed in for each overwhelming p-value, and for each suggestive one beyond
 /// chance. The first keeps dense signal of moderate strength from being overcounted on real
 /// expression noise, and the second does so for dense strong signal.
 const PER_OVERWHELMING: f64 = 5.0;
 const PER_SUGGESTIVE: f64 = 3.2;
-
-/// The largest strong p-value. If the test can give none so small, those on its floor will do.
-pub(crate) fn strong_limit(mask: &MaskShape) -> f64 {
-    STRONG.max(mask.floor())
-}
 
 /// The signals that each strong one stands for, itself included, from the first view of a run.
 pub(super) fn signals_per_strong(view: &View) -> f64 {

@@ -6,9 +6,8 @@
 //! one slope.
 
 use mt_core::normal::{density, upper_quantile, upper_tail};
+use mt_covariates::neighbours::{Axis, Correlations, Lattice};
 
-use super::detect::Correlations;
-use super::lattice::{Axis, Lattice};
 use crate::{MaskShape, View};
 
 /// The means of the z-values of the signals that are looked for.
@@ -40,6 +39,9 @@ const LEAST_RATIO: f64 = 0.2;
 const MOST_SHARE: f64 = 0.9;
 /// A pooled share below this is mostly noise, and would blow the odds ratios up.
 const LEAST_POOLED: f64 = 0.02;
+/// The likelihood ratio is held level beyond these p-values, where the normal quantile runs away.
+const SMALLEST_P: f64 = 1e-12;
+const LARGEST_P: f64 = 0.999;
 
 pub(super) struct Weights {
     /// Of each row's odds of signal to the pooled odds.
@@ -60,7 +62,7 @@ impl Weights {
         };
 
         let (mut odds_ratios, mut importance) = (Vec::new(), vec![0.0; view.covariates()]);
-        for field in correlations.fields(view) {
+        for field in correlations.fields(view.all_bins()) {
             let hole = if field.len() == 1 { HOLE_ON_A_LINE } else { HOLE };
             let ranges: Vec<f64> = field.iter().map(|&j| hole * correlations.range(j)).collect();
             let side = MOST_CELLS.powf(1.0 / field.len() as f64);
@@ -114,7 +116,7 @@ impl Estimator {
             SHIFTS.iter().map(|shift| density(z - shift)).sum::<f64>() / SHIFTS.len() as f64
         };
         let ratio = |p: f64| {
-            let z = upper_quantile(p.clamp(1e-12, 0.999));
+            let z = upper_quantile(p.clamp(SMALLEST_P, LARGEST_P));
             signal(z) / density(z)
         };
         let (from, to) = mask.blue_interval();
@@ -130,6 +132,7 @@ impl Estimator {
         };
         let scores: Vec<f64> = (0..1 << (32 - Self::SHIFT)).map(score).collect();
         let mean = |law: &dyn Fn(f64) -> f64| {
+            // A sum over z from -5 to 9, outside which neither law has any mass to speak of.
             const STEP: f64 = 0.01;
             let at = |z: f64| STEP * law(z) * scores[Self::class(mask, upper_tail(z) as f32)];
             (-500..900).map(|step| at(f64::from(step) * STEP)).sum::<f64>()

@@ -1,9 +1,28 @@
 //! The estimate of FDP that a run stops by.
 
+/// The number of red and of blue rows in some set.
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub(crate) struct Colours {
+    pub red: usize,
+    pub blue: usize,
+}
+
+impl Colours {
+    #[inline]
+    pub fn total(self) -> usize {
+        self.red + self.blue
+    }
+
+    #[inline]
+    pub fn without(self, part: Self) -> Self {
+        Self { red: self.red - part.red, blue: self.blue - part.blue }
+    }
+}
+
 /// The estimate of Lei and Fithian (2018), with the stretch of Chao and Fithian (2021).
 #[inline]
-pub(crate) fn textbook(red: usize, blue: usize, zeta: f64) -> f64 {
-    (1 + blue) as f64 / (zeta * red.max(1) as f64)
+pub(crate) fn textbook(hidden: Colours, zeta: f64) -> f64 {
+    (1 + hidden.blue) as f64 / (zeta * hidden.red.max(1) as f64)
 }
 
 /// A second count of the false discoveries, to which the textbook's is raised within limits.
@@ -31,4 +50,30 @@ impl Guard {
         let raised = second.min(self.most * proven).max(self.least * proven);
         raised.max(proven)
     }
+}
+
+/// A point in the reveal order: the round, and the score down to which it has revealed.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(crate) struct Moment {
+    pub round: u32,
+    pub score: f32,
+}
+
+impl Moment {
+    /// Before any row is revealed.
+    pub const START: Self = Self { round: 0, score: f32::INFINITY };
+}
+
+/// The state of a run after some rows were revealed.
+#[derive(Debug, Clone, Copy, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
+pub struct Step {
+    /// Hidden red rows: the rejections if the run stopped here.
+    pub red: usize,
+    /// Hidden blue rows.
+    pub blue: usize,
+    /// The [estimate](crate::View::guarded_fdp) of the false discovery proportion that the run stops by.
+    pub fdp: f64,
+    #[cfg_attr(feature = "serde", serde(skip))]
+    pub(crate) at: Moment,
 }

@@ -1,52 +1,20 @@
+//! The masks: which p-values are hidden, and what they show instead.
+//!
+//! What runs on every row selects where it might branch, since colours cannot be predicted.
+
 use std::fmt;
 use std::hint::select_unpredictable as select;
-use std::str::FromStr;
 
-use crate::Error;
-use mt_core::by_name;
 use mt_core::hash::unit;
 
-/// How p-values are hidden from the update rule.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-pub enum Mask {
-    /// Chosen from the data without weakening the guarantee. It suits discrete tests, piles at 1
-    /// and a handful of discoveries too.
-    #[default]
-    Auto,
-    /// Lei and Fithian (2018): [0, 0.45] against [0.55, 1].
-    Classic,
-    /// Chao and Fithian (2021): the tent that ends at 0.9. It refuses heavily tied p-values.
-    Gmm,
-}
-
-impl Mask {
-    /// Every mask.
-    pub const ALL: [Self; 3] = [Self::Auto, Self::Classic, Self::Gmm];
-}
-
-impl fmt::Display for Mask {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(match self {
-            Self::Auto => "auto",
-            Self::Classic => "classic",
-            Self::Gmm => "gmm",
-        })
-    }
-}
-
-impl FromStr for Mask {
-    type Err = Error;
-
-    fn from_str(name: &str) -> Result<Self, Error> {
-        Ok(by_name("mask", name, &Self::ALL)?)
-    }
-}
+use crate::arithmetic::{nearest_integer, small_integer};
 
 /// A red interval `[0, a]`, and a blue interval `zeta` times as long that folds onto it.
 ///
 /// The blue interval is cut into equal legs. The top one maps onto `[0, a]` from its upper end
 /// down, the next one back again, and so on like an accordion.
 #[derive(Debug, Clone, Copy, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
 pub struct MaskShape {
     pub(super) red_limit: f64,
     pub(super) blue: (f64, f64),
@@ -60,14 +28,18 @@ pub struct MaskShape {
 /// The leg number of the red interval. Blue legs count from 1.
 pub(super) const RED: u8 = 0;
 
-/// Adding this to a small number rounds it to an integer, held in the low bits.
-const ROUNDER: f64 = (3u64 << 51) as f64;
+/// A point on an accordion of unit legs: the nearest even fold, and the signed offset from it.
+struct Folded {
+    even: f64,
+    offset: f64,
+}
 
-/// The nearest even number to a point on an accordion of unit legs, and the point's offset from it.
-#[inline]
-fn accordion(along: f64) -> (f64, f64) {
-    let even = 2.0 * ((0.5 * along + ROUNDER) - ROUNDER);
-    (even, along - even)
+impl Folded {
+    #[inline]
+    fn at(along: f64) -> Self {
+        let even = 2.0 * nearest_integer(0.5 * along);
+        Self { even, offset: along - even }
+    }
 }
 
 /// A value as a view shows it.
@@ -78,11 +50,12 @@ pub(super) fn show(value: f64) -> f32 {
 }
 
 impl MaskShape {
+    /// The mask of Lei and Fithian (2018), with the first threshold of their package.
     pub(super) fn classic() -> Self {
         Self { red_limit: 0.45, ..Self::accordion((0.55f64.next_down(), 1.0), 1) }
     }
 
-    /// The authors' defaults for `n` tests at their design level of 0.05.
+    /// The tent of Chao and Fithian (2021), with their defaults for `n` tests at their design level of 0.05.
     pub(super) fn gmm(n: usize) -> Self {
         let zeta = (300.0 / (0.05 * n as f64)).clamp(2.0, 20.0);
         let red_limit = 0.9 / (1.0 + zeta);
@@ -155,8 +128,6 @@ impl MaskShape {
         self.unfold(select(along < 0.0, RED, leg), masked)
     }
 
-    // What follows runs on every row, so it selects where it might branch.
-
     #[inline]
     fn is_blue(&self, p: f64) -> bool {
         (self.blue.0 < p) & (p <= self.blue.1)
@@ -170,16 +141,16 @@ impl MaskShape {
 
     #[inline]
     fn masked(&self, p: f64) -> f64 {
-        let folded = accordion(self.along(self.blue.1 - p)).1.abs() * self.red_limit;
+        let folded = Folded::at(self.along(self.blue.1 - p)).offset.abs() * self.red_limit;
         select(p <= self.red_limit, p, folded)
     }
 
     /// The leg of a hidden p-value. It is not [`RED`] for any other.
     #[inline]
     pub(super) fn leg(&self, p: f64) -> u8 {
-        let (even, offset) = accordion(self.along(self.blue.1 - p));
+        let Folded { even, offset } = Folded::at(self.along(self.blue.1 - p));
         let leg = (even + select(offset < 0.0, 0.0, 1.0)).min(self.legs.into()).max(1.0);
-        (select(p <= self.red_limit, RED.into(), leg) + ROUNDER).to_bits() as u8
+        small_integer(select(p <= self.red_limit, RED.into(), leg))
     }
 
     /// The p-value as a view shows it at the start: minus its masked value if it is hidden.
@@ -194,7 +165,8 @@ impl MaskShape {
     #[inline]
     pub(super) fn show_finest(&self, p: f64) -> f32 {
         let is_red = p <= self.blue.1 - self.blue.0;
-        let folded = accordion(self.along(select(is_red, p, self.blue.1 - p))).1.abs();
+        let distance = select(is_red, p, self.blue.1 - p);
+        let folded = Folded::at(self.along(distance)).offset.abs();
         select(is_red | self.is_blue(p), -show(folded * self.red_limit), show(p))
     }
 
@@ -202,9 +174,12 @@ impl MaskShape {
     #[inline]
     pub(super) fn unfold(&self, leg: u8, masked: f64) -> f64 {
         let (from, to) = self.blue;
-        let offset = masked * (1.0 / self.red_limit) * f64::from(2 * i32::from(leg % 2) - 1);
-        let blue = to - (f64::from(leg - leg % 2) + offset) * ((to - from) / f64::from(self.legs));
-        select(leg == RED, masked, blue)
+        let leg_length = (to - from) / f64::from(self.legs);
+        // Odd legs run down from an even fold, and even legs run back up to the next one.
+        let even_fold = f64::from(leg - leg % 2);
+        let direction = f64::from(2 * i32::from(leg % 2) - 1);
+        let offset = masked * (1.0 / self.red_limit) * direction;
+        select(leg == RED, masked, to - (even_fold + offset) * leg_length)
     }
 }
 

@@ -1,14 +1,12 @@
 //! An order of the rows that says nothing about their position in the file or their hidden side.
 
-use mt_core::sort::{float_key, sort_by_key};
-use rayon::prelude::*;
-
 use mt_core::parallel::GRAIN;
-use mt_core::sort::value_key;
+use mt_core::sort::{float_key, sort_by_key, value_key};
+use rayon::prelude::*;
 
 /// A 32-bit sort key, a flag and a 31-bit row number in one word.
 #[derive(Debug, Clone, Copy, Default)]
-pub(super) struct Entry(u64);
+pub(crate) struct Entry(u64);
 
 const TWIN: u64 = 1 << 31;
 
@@ -41,7 +39,7 @@ impl Entry {
 }
 
 /// Sorts by key, then by the columns. Twins, which agree in all of those, are flagged and sorted by `p`.
-pub(super) fn sort(entries: &mut [Entry], columns: &[&[f64]], p: &[f64]) {
+pub(crate) fn sort(entries: &mut [Entry], columns: &[&[f64]], p: &[f64]) {
     let same_key = |a: &Entry, b: &Entry| a.key() == b.key();
     let order_run = |run: &mut [Entry]| {
         if run.len() == 1 {

@@ -3,9 +3,8 @@
 //! The FDP of a union is at most the sum of the two FDPs. So AdaPT at `(1 - e) alpha` and BH at
 //! `e alpha` together hold FDR at `alpha`, for any fixed `e`. This runs once nothing is hidden.
 
-use mt_core::{Correction, PValues};
-
 use mt_core::parallel::keep;
+use mt_core::{Correction, PValues};
 
 /// `e`. It costs AdaPT about half a percent of its discoveries.
 pub(crate) const BH_SHARE: f64 = 0.02;

@@ -1,29 +1,20 @@
-//! Holds the hidden p-values, and counts them out as they are revealed.
+//! Holds the hidden colours, and counts them out as rows are revealed.
 
 use std::borrow::Cow;
 
-use mt_core::Ledger;
-use mt_core::ledger::is_worth_noting;
+use mt_core::ledger::{Ledger, is_worth_noting};
+use mt_core::parallel::{self, GRAIN};
 use rayon::prelude::*;
 
-use super::estimate::textbook;
+use super::choice::{FinestFold, Input};
+use super::estimate::{Colours, Guard, Moment, Step, textbook};
 use super::mask::{RED, show};
-use super::open::{Input, Settled, settle};
-use super::order::{self, Entry};
-use super::{Guard, MaskShape, Overwhelming, Sight, View};
-use crate::dependence::Training;
-use crate::{Error, Step};
-use mt_core::parallel::{self, GRAIN};
-
-/// The bit of a shown value that marks it as hidden.
-const SIGN_BIT: u32 = 1 << 31;
-
-/// A point in the reveal order: the round, and the score down to which it has revealed.
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub(crate) struct Moment {
-    pub round: u32,
-    pub score: f32,
-}
+use super::overwhelming::Overwhelming;
+use super::training::Training;
+use super::unsealed::Unsealed;
+use super::view::View;
+use super::{queue, renumber};
+use crate::Finding;
 
 /// What to reveal in one round. The procedure may stop after each step.
 pub(crate) struct Batch {
@@ -44,258 +35,233 @@ impl Batch {
     }
 }
 
+/// How a view numbers its rows.
+pub(crate) enum RowOrder<'s> {
+    /// By what they show, so that a number tells nothing. They may also show whether their statistic is positive.
+    Sorted { positive: Option<&'s [bool]> },
+    /// As the input does, untested rows included. Such a view is for the default rule alone,
+    /// which reads only counts and gives the same answer on it, without the cost of the sort.
+    AsGiven,
+}
+
 /// The hidden p-values, behind their [`View`].
-#[derive(Debug)]
 pub(crate) struct Vault<'a> {
     view: View<'a>,
     /// The secret: which leg of the mask holds each row that started hidden.
     legs: Vec<u8>,
-    /// Whether each of those looks exactly like the row before, or empty if none does. Twins are
-    /// revealed together, since only their secrets could put them in order.
+    /// Whether each of those looks exactly like the row before, or empty if none does.
     twins: Vec<bool>,
     ledger: Ledger<Step>,
     path: Vec<Step>,
-    /// The p-values as given.
+    /// The p-values as given. They are not read until the run has ended.
     p: Cow<'a, [f64]>,
     /// The share of the level that goes to [`Overwhelming`] p-values.
     bh_share: f64,
 }
 
-/// What is left once every row is revealed and nothing is secret.
-#[derive(Debug, Clone)]
-pub(crate) struct Unsealed {
-    pub mask: MaskShape,
-    /// The p-value of each row of the view, and its input row unless those are the same.
-    pub p: Vec<f32>,
-    pub source: Option<Vec<u32>>,
-    /// The rows that started hidden, the last to be revealed first.
-    pub queue: Vec<u32>,
-    /// The values that stood in for their p-values. Empty if nothing was redrawn.
-    pub drawn: Vec<f32>,
-    pub ledger: Ledger<Step>,
-    pub path: Vec<Step>,
-    pub rows: usize,
-    pub overwhelming: Overwhelming,
-}
-
-impl Unsealed {
-    #[inline]
-    pub fn input_row(&self, row: usize) -> usize {
-        self.source.as_ref().map_or(row, |source| source[row] as usize)
-    }
-}
-
-/// What a view's row numbers may tell.
-pub(crate) enum Rows<'s> {
-    /// Nothing: the rows are sorted by what they show, which may include a sign for each.
-    Sorted(Option<&'s [bool]>),
-    /// They are the input's, untested rows included. Such a view is for the default rule alone,
-    /// which reads only counts and gives the same answer on it, without the cost of the sort.
-    AsGiven,
-}
-
 impl<'a> Vault<'a> {
-    /// [Settles](settle) the mask and hides the p-values behind it. Also gives the reasons for the mask.
+    /// Settles the mask and hides the p-values behind it. Also gives the reasons for the mask.
     ///
-    /// `guard` sees the first view, and gives the guard on the first estimate.
+    /// `first_guard` sees the first view, and gives the guard on the first estimate.
     pub fn open(
         input: Input<'a>,
-        rows: Rows,
-        choose: impl FnOnce(Sight, &[u8]) -> (u8, String),
-        guard: impl FnOnce(&View) -> Guard,
-    ) -> Result<(Self, Vec<String>), Error> {
-        let Settled { shape: mask, redrawn, reasons } = settle(&input, choose)?;
-        let Input { p, columns, bins, folds, seed, assume_independent, bh_share, .. } = input;
-        let placed = redrawn.map_or(Cow::Borrowed(&p[..]), Cow::Owned);
-        let mut legs = parallel::map(&placed, move |p| mask.leg(p));
+        order: RowOrder,
+        choose_stretch: impl FnOnce(&FinestFold, &[u8]) -> u8,
+        first_guard: impl FnOnce(&View) -> Guard,
+    ) -> (Self, Vec<Finding>) {
+        let (mask, reasons) = input.settle_mask(choose_stretch);
+        let mut legs = parallel::map(input.masked_p(), move |p| mask.leg(p));
+        let shown = parallel::map(input.masked_p(), move |p| mask.show(p));
+        let Input { p, ties, columns, bins, folds, seed, assume_independent, bh_share, .. } = input;
         let mut view = View {
             mask,
-            shown: parallel::map(&placed, move |p| mask.show(p)),
+            shown,
             queue: Vec::new(),
-            red: legs.iter().filter(|&&leg| leg == RED).count(),
-            blue: 0,
+            colours: Colours::default(),
             signs: None,
+            training: Training::new((0..columns.len()).collect(), folds),
             bins,
             columns,
             source: None,
             seed,
             assume_independent,
-            folds,
-            training: Training::default(),
             guarded_fdp: 1.0,
         };
-        let twins = match rows {
-            Rows::Sorted(signs) => sort(&mut view, &mut legs, signs, &placed),
-            Rows::AsGiven => Vec::new(),
+        let twins = match order {
+            RowOrder::Sorted { positive } => {
+                let masked_p = ties.stand_ins.as_deref().unwrap_or(&p);
+                renumber::sort_rows(&mut view, &mut legs, positive, masked_p)
+            }
+            RowOrder::AsGiven => Vec::new(),
         };
-        drop(placed);
-        view.queue = parallel::keep(legs.len(), |row| (view.shown[row] < 0.0, row as u32));
-        view.blue = view.queue.len() - view.red;
-        view.training = Training::new(&view, (0..view.covariates()).collect());
-        view.guarded_fdp = guard(&view).fdp(0, view.red, view.fdp() / (1.0 - bh_share));
-        let start = Step::new(&view, Moment { round: 0, score: f32::INFINITY });
-        let (ledger, path) = (Ledger::new(start.fdp, start), vec![start]);
-        Ok((Self { view, legs, twins, ledger, path, p, bh_share }, reasons))
-    }
+        drop(ties);
 
-    /// What models may be fitted to. It has no bearing on the guarantee.
-    pub fn training(&mut self) -> &mut Training {
-        &mut self.view.training
+        view.queue = parallel::keep(legs.len(), |row| (view.shown[row] < 0.0, row as u32));
+        let red = legs.iter().filter(|&&leg| leg == RED).count();
+        let blue = view.queue.len() - red;
+        view.colours = Colours { red, blue };
+        view.guarded_fdp = first_guard(&view).fdp(0, red, view.fdp() / (1.0 - bh_share));
+        let start = Step { red, blue, fdp: view.guarded_fdp, at: Moment::START };
+        let ledger = Ledger::new(start.fdp, start);
+        (Self { view, legs, twins, ledger, path: vec![start], p, bh_share }, reasons)
     }
 
     pub fn view(&self) -> &View<'a> {
         &self.view
     }
 
+    pub fn training(&mut self) -> &mut Training {
+        &mut self.view.training
+    }
+
     pub fn path(&self) -> &[Step] {
         &self.path
     }
 
+    /// The least level at which the proof lets a run stop with these rows hidden.
+    #[inline]
+    fn proven_fdp(&self, hidden: Colours) -> f64 {
+        textbook(hidden, self.view.mask.zeta) / (1.0 - self.bh_share)
+    }
+
     /// Whether no further step could lower a q-value. It follows from the counts that the view has shown.
     pub fn is_settled(&self) -> bool {
-        let at_best = textbook(self.view.red, 0, self.view.mask.zeta) / (1.0 - self.bh_share);
-        self.view.red == 0 || self.ledger.least() <= at_best
+        let at_best = Colours { blue: 0, ..self.view.colours };
+        at_best.red == 0 || self.ledger.least() <= self.proven_fdp(at_best)
     }
 
     /// Reveals step by step and notes the estimate after each. It ends early once that is at most
     /// `stop_at`, and returns the number of steps taken.
-    pub fn reveal(&mut self, round: u32, batch: Batch, guard: &Guard, stop_at: f64) -> usize {
-        let Batch { mut steps, scores, .. } = batch;
-        let hidden = self.view.hidden();
-        if !self.twins.is_empty() {
-            let mut rest = &mut steps[..];
-            for twins in hidden.chunk_by(|_, &next| self.twins[next as usize]) {
-                let (steps, later) = rest.split_at_mut(twins.len());
-                steps.fill(steps.iter().fold(Batch::STAYS, |first, &step| first.min(step)));
-                rest = later;
-            }
-        }
-        // The red and the blue rows of each step, and last of those that stay.
-        let chunks = hidden.par_chunks(4 * GRAIN).zip(steps.par_chunks(4 * GRAIN));
-        let counts = parallel::tally(chunks, 2 * scores.len() + 2, |(rows, steps), counts| {
-            for (&row, &step) in rows.iter().zip(steps) {
-                let is_blue = self.legs[row as usize] != RED;
-                counts[2 * scores.len().min(step as usize) + usize::from(is_blue)] += 1;
-            }
-        });
-        let counts = &counts.as_chunks::<2>().0[..scores.len()];
-        let (zeta, own_share) = (self.view.mask.zeta, 1.0 - self.bh_share);
-        let estimate =
-            |step, red, blue| guard.fdp(step, red, textbook(red, blue, zeta) / own_share);
-        let (mut red, mut blue) = (self.view.red, self.view.blue);
-        let stops = |(step, [reds, blues]): (usize, &[u32; 2])| {
-            (red, blue) = (red - *reds as usize, blue - *blues as usize);
-            reds + blues > 0 && estimate(step, red, blue) <= stop_at
-        };
-        let last = counts.iter().enumerate().position(stops);
-        let counts = &counts[..last.map_or(counts.len(), |last| last + 1)];
+    pub fn reveal(&mut self, round: u32, mut batch: Batch, guard: &Guard, stop_at: f64) -> usize {
+        self.keep_twins_together(&mut batch.steps);
+        let mut steps = self.count_colours(&batch);
+        steps.truncate(self.steps_until(stop_at, &steps, guard));
+        self.unmask(&batch.steps, &steps);
 
-        let mut end = self.view.hidden().len();
-        self.unmask(&steps, counts);
         let mut unnoted = None;
-        for (step, &[red, blue]) in counts.iter().enumerate().filter(|step| step.1 != &[0, 0]) {
-            let (start, now) = (end - (red + blue) as usize, Moment { round, score: scores[step] });
-            let reds = &self.view.queue[start..start + red as usize];
-            reds.iter().for_each(|&row| self.ledger.remove(row));
-            self.view.red -= red as usize;
-            self.view.blue -= blue as usize;
-            self.view.guarded_fdp = estimate(step, self.view.red, self.view.blue);
-            let now = Step::new(&self.view, now);
-            self.ledger.record(now.fdp, now);
+        for (step, &leaving) in steps.iter().enumerate().filter(|(_, step)| step.total() > 0) {
+            self.count_out(leaving);
+            let Colours { red, blue } = self.view.colours;
+            let fdp = guard.fdp(step, red, self.proven_fdp(self.view.colours));
+            let now = Step { red, blue, fdp, at: Moment { round, score: batch.scores[step] } };
+            self.view.guarded_fdp = fdp;
+            self.ledger.record(fdp, now);
+
+            unnoted = Some(now);
             let noted = &self.path[self.path.len() - 1];
-            (end, unnoted) = (start, Some(now));
-            if is_worth_noting(noted.red + noted.blue, end) {
+            if is_worth_noting(noted.red + noted.blue, red + blue) {
                 self.path.extend(unnoted.take());
             }
         }
         self.path.extend(unnoted);
-        counts.len()
-    }
-
-    /// Shows the p-values of the steps with these counts, and moves their rows behind those that
-    /// stay hidden: the last step first, and in each the reds before the blues.
-    fn unmask(&mut self, steps: &[u32], counts: &[[u32; 2]]) {
-        let View { mask, queue, shown, signs, .. } = &mut self.view;
-        let total: u32 = counts.as_flattened().iter().sum();
-        let (mut going, mut gone, mut kept) = (vec![(0, 0); total as usize + 1], 0, 0);
-        for (at, &step) in steps.iter().enumerate() {
-            let (row, goes) = (queue[at], (step as usize) < counts.len());
-            (queue[kept], going[gone]) = (row, (row, step));
-            (kept, gone) = (kept + usize::from(!goes), gone + usize::from(goes));
-        }
-        let mut end = steps.len() as u32;
-        let start = |&[red, blue]: &[u32; 2]| {
-            end -= red + blue;
-            [end, end + red]
-        };
-        let mut places: Vec<[u32; 2]> = counts.iter().map(start).collect();
-        for &(row, step) in &going[..gone] {
-            let leg = self.legs[row as usize];
-            shown[row as usize] = mask.unfold(leg, f64::from(-shown[row as usize])) as f32;
-            if let Some(signs) = signs {
-                signs[row as usize] ^= leg != RED;
-            }
-            let place = &mut places[step as usize][usize::from(leg != RED)];
-            queue[*place as usize] = row;
-            *place += 1;
-        }
+        steps.len()
     }
 
     /// Reveals every row left as one step, after which the procedure cannot stop.
     pub fn reveal_rest(&mut self) {
-        let View { red, blue, .. } = self.view;
-        self.unmask(&vec![0; red + blue], &[[red as u32, blue as u32]]);
-        self.view.queue[..red].iter().for_each(|&row| self.ledger.remove(row));
-        (self.view.red, self.view.blue) = (0, 0);
+        let rest = self.view.colours;
+        self.unmask(&vec![0; rest.total()], &[rest]);
+        self.count_out(rest);
+    }
+
+    /// Rows that look exactly alike go with the first of them, since only their colours could order them.
+    fn keep_twins_together(&self, mut steps: &mut [u32]) {
+        if self.twins.is_empty() {
+            return;
+        }
+        for twins in self.view.hidden().chunk_by(|_, &next| self.twins[next as usize]) {
+            let (own, later) = steps.split_at_mut(twins.len());
+            let first = own.iter().fold(Batch::STAYS, |first, &step| first.min(step));
+            own.fill(first);
+            steps = later;
+        }
+    }
+
+    /// The colours of the rows in each step.
+    fn count_colours(&self, batch: &Batch) -> Vec<Colours> {
+        // A red and a blue count for each step, and then a pair for the rows that stay.
+        let staying = batch.scores.len();
+        let rows = self.view.hidden().par_chunks(4 * GRAIN);
+        let chunks = rows.zip(batch.steps.par_chunks(4 * GRAIN));
+        let counts = parallel::tally(chunks, 2 * (staying + 1), |(rows, steps), counts| {
+            for (&row, &step) in rows.iter().zip(steps) {
+                let is_blue = self.legs[row as usize] != RED;
+                counts[2 * staying.min(step as usize) + usize::from(is_blue)] += 1;
+            }
+        });
+        let colours = |pair: &[u32]| Colours { red: pair[0] as usize, blue: pair[1] as usize };
+        counts.chunks(2).take(staying).map(colours).collect()
+    }
+
+    /// The number of steps after which the estimate is first at most `level`, or all of them.
+    fn steps_until(&self, level: f64, steps: &[Colours], guard: &Guard) -> usize {
+        let mut hidden = self.view.colours;
+        for (step, &leaving) in steps.iter().enumerate() {
+            hidden = hidden.without(leaving);
+            if leaving.total() > 0 && guard.fdp(step, hidden.red, self.proven_fdp(hidden)) <= level
+            {
+                return step + 1;
+            }
+        }
+        steps.len()
+    }
+
+    /// Shows the p-values of the rows in these steps, and lines them up to be counted out.
+    fn unmask(&mut self, step_of_row: &[u32], steps: &[Colours]) {
+        let View { mask, queue, shown, signs, .. } = &mut self.view;
+        queue::move_back(&mut queue[..step_of_row.len()], step_of_row, steps, |row| {
+            let leg = self.legs[row];
+            let masked = f64::from(-shown[row]);
+            shown[row] = mask.unfold(leg, masked) as f32;
+            if let Some(signs) = signs {
+                signs[row] ^= leg != RED;
+            }
+            leg != RED
+        });
+    }
+
+    /// Takes the next step's rows off the counts. That fixes the q-values of the red ones.
+    #[inline]
+    fn count_out(&mut self, leaving: Colours) {
+        self.view.colours = self.view.colours.without(leaving);
+        let first = self.view.colours.total();
+        for &row in &self.view.queue[first..first + leaving.red] {
+            self.ledger.remove(row);
+        }
     }
 
     /// Ends the run. Rows still hidden count as revealed in one last step.
     pub fn unseal(mut self) -> Unsealed {
         self.reveal_rest();
-        let View { mask, shown: mut p, source, queue, .. } = self.view;
-        let mut drawn = Vec::new();
+        let View { mask, shown, source, queue, .. } = self.view;
+        let mut run = Unsealed {
+            mask,
+            rows: self.p.len(),
+            p: shown,
+            source,
+            queue,
+            drawn: Vec::new(),
+            ledger: self.ledger,
+            path: self.path,
+            overwhelming: Overwhelming::new(&self.p, self.bh_share),
+        };
         if mask.redrawn {
-            drawn = parallel::map(&queue, |row| p[row as usize]);
-            let input_row = |row: usize| source.as_ref().map_or(row, |source| source[row] as usize);
-            let rows = p.par_iter_mut().enumerate().with_min_len(GRAIN);
-            rows.for_each(|(row, p)| *p = show(self.p[input_row(row)]));
+            run.drawn = parallel::map(&run.queue, |row| run.p[row as usize]);
+            let rows = (0..run.p.len()).into_par_iter().with_min_len(GRAIN);
+            run.p = rows.map(|row| show(self.p[run.input_row(row)])).collect();
         }
-        let Self { ledger, path, .. } = self;
-        let overwhelming = Overwhelming::new(&self.p, self.bh_share);
-        Unsealed { mask, p, source, queue, drawn, ledger, path, rows: self.p.len(), overwhelming }
+        run
     }
 
     pub fn into_owned(self) -> Vault<'static> {
-        let Self { view, legs, twins, ledger, path, p, bh_share } = self;
-        let (view, p) = (view.into_owned(), Cow::Owned(p.into_owned()));
-        Vault { view, legs, twins, ledger, path, p, bh_share }
-    }
-}
-
-/// Sorts the hidden rows by masked value, then the others by p, and drops those not tested. Returns the twins.
-fn sort(view: &mut View, legs: &mut Vec<u8>, signs: Option<&[bool]>, p: &[f64]) -> Vec<bool> {
-    let mut entries = parallel::keep(p.len(), |row| {
-        (!p[row].is_nan(), Entry::new(view.shown[row].to_bits() ^ SIGN_BIT, row))
-    });
-    let is_blue = |row: usize| view.shown[row] < 0.0 && legs[row] != RED;
-    let flipped = |(row, &sign): (usize, &bool)| f64::from(sign ^ is_blue(row));
-    let signs: Option<Vec<f64>> =
-        signs.map(|signs| signs.iter().enumerate().map(flipped).collect());
-    let columns = view.columns.iter().map(|column| &column.values[..]);
-    let folds = view.folds.as_ref().map(|folds| parallel::map(folds, f64::from));
-    let columns: Vec<&[f64]> = columns.chain(signs.as_deref()).chain(folds.as_deref()).collect();
-    order::sort(&mut entries, &columns, p);
-
-    let hidden = &entries[..entries.partition_point(|entry| entry.key() < SIGN_BIT)];
-    let source = parallel::map(&entries, |entry| entry.row() as u32);
-    *legs = parallel::map(hidden, |entry| legs[entry.row()]);
-    view.shown = parallel::map(&entries, |entry| f32::from_bits(entry.key() ^ SIGN_BIT));
-    view.signs = signs.map(|signs| parallel::map(&source, |row| signs[row as usize] > 0.0));
-    view.bins.iter_mut().for_each(|bins| *bins = bins.select(&source));
-    view.folds = folds.map(|folds| parallel::map(&source, |row| folds[row as usize] as u8).into());
-    view.source = Some(source);
-    match hidden.iter().any(|entry| entry.is_twin()) {
-        true => parallel::map(hidden, Entry::is_twin),
-        false => Vec::new(),
+        Vault {
+            view: self.view.into_owned(),
+            legs: self.legs,
+            twins: self.twins,
+            ledger: self.ledger,
+            path: self.path,
+            p: Cow::Owned(self.p.into_owned()),
+            bh_share: self.bh_share,
+        }
     }
 }

@@ -1,12 +1,15 @@
+//! What an update rule may know.
+
 use std::borrow::Cow;
 use std::fmt;
 use std::sync::Arc;
 
-use super::MaskShape;
-use crate::Bins;
-use crate::dependence::Training;
-use crate::{Column, Kind};
 use mt_core::parallel;
+use mt_covariates::{Bins, Column, Kind};
+
+use super::estimate::{Colours, textbook};
+use super::mask::MaskShape;
+use super::training::Training;
 
 /// What is known of one p-value, to 24 significant bits and no smaller than 1.2e-38.
 ///
@@ -36,8 +39,8 @@ pub struct View<'a> {
     pub(super) shown: Vec<f32>,
     /// The hidden rows in ascending order, then those revealed, the latest round first.
     pub(super) queue: Vec<u32>,
-    pub(super) red: usize,
-    pub(super) blue: usize,
+    /// Of the hidden rows.
+    pub(super) colours: Colours,
     pub(super) signs: Option<Vec<bool>>,
     pub(super) bins: Vec<Bins>,
     /// In the input's order.
@@ -46,31 +49,9 @@ pub struct View<'a> {
     pub(super) source: Option<Vec<u32>>,
     pub(super) seed: u64,
     pub(super) assume_independent: bool,
-    /// The fold of each row's block, if the rows come in blocks.
-    pub(super) folds: Option<Arc<[u8]>>,
     pub(super) training: Training,
     /// The estimate of FDP that the run stops by.
     pub(super) guarded_fdp: f64,
-}
-
-/// The part of a view that the default model is fitted to. The rows may be in any order.
-#[derive(Debug, Clone, Copy)]
-pub(crate) struct Sight<'a> {
-    /// For each row, its p-value, minus its masked value if hidden, or NaN if not tested.
-    pub shown: &'a [f32],
-    pub bins: &'a [Bins],
-    pub mask: &'a MaskShape,
-    /// Besides the blue interval, everything up to here is hidden and folded onto the red one.
-    pub hidden_up_to: f64,
-    /// Whether weak signals may be taken at face value, and not for shared noise.
-    pub assume_independent: bool,
-}
-
-impl Sight<'_> {
-    /// Whether this is the finest fold, and not what one mask shows.
-    pub fn is_finest(&self) -> bool {
-        self.hidden_up_to > self.mask.red_limit()
-    }
 }
 
 impl View<'_> {
@@ -86,28 +67,28 @@ impl View<'_> {
 
     /// The rows still hidden, in ascending order of row and of masked value.
     pub fn hidden(&self) -> &[u32] {
-        &self.queue[..self.red + self.blue]
+        &self.queue[..self.colours.total()]
     }
 
     /// The rows revealed since the start, the latest first.
     pub fn revealed(&self) -> &[u32] {
-        &self.queue[self.red + self.blue..]
+        &self.queue[self.colours.total()..]
     }
 
     /// R, the number of hidden rows that are red: the rejections if the procedure stopped now.
     pub fn red(&self) -> usize {
-        self.red
+        self.colours.red
     }
 
     /// A, the number of hidden rows that are blue.
     pub fn blue(&self) -> usize {
-        self.blue
+        self.colours.blue
     }
 
     /// The estimated false discovery proportion, `(1 + A) / (zeta * max(R, 1))`.
     #[inline]
     pub fn fdp(&self) -> f64 {
-        super::estimate::textbook(self.red, self.blue, self.mask.zeta)
+        textbook(self.colours, self.mask.zeta)
     }
 
     /// The estimate that the run stops by. It is at least [`fdp`](Self::fdp): it allows for
@@ -187,7 +168,7 @@ impl View<'_> {
     /// is fitted for one fold of blocks, it may not be fitted to the rows of that fold.
     #[inline]
     pub fn trains_on(&self, row: usize) -> bool {
-        self.training.fold.is_none_or(|fold| self.folds.as_ref().is_none_or(|of| of[row] != fold))
+        self.training.includes(row)
     }
 
     /// A token that is [the same allocation](Arc::ptr_eq) for as long as the run, the usable
@@ -197,14 +178,22 @@ impl View<'_> {
         self.training.identity()
     }
 
-    /// For each row, its p-value, minus its masked value if hidden, or NaN if not tested.
-    pub(crate) fn shown(&self) -> &[f32] {
+    /// Whether the run is [the textbook procedure](crate::Adapt::assume_independent). If not, a model
+    /// does well to allow for [shared noise](crate::shared_noise).
+    pub fn assumes_independence(&self) -> bool {
+        self.assume_independent
+    }
+
+    /// What is [`observed`](Self::observed) of every row at once: its p-value, or minus its masked
+    /// value if it is hidden.
+    // In a view whose rows are as given, one that is not tested has NaN.
+    pub fn shown(&self) -> &[f32] {
         &self.shown
     }
 
-    /// Like [`shown`](Self::shown), with NaN also for the rows that are held out.
-    pub(crate) fn shown_for_training(&self) -> Cow<'_, [f32]> {
-        if self.training.fold.is_none() {
+    /// Like [`shown`](Self::shown), with NaN for the rows that a model may not be [fitted to](Self::trains_on).
+    pub fn shown_for_training(&self) -> Cow<'_, [f32]> {
+        if self.training.held_out.is_none() {
             return Cow::Borrowed(&self.shown);
         }
         let shown = |row| if self.trains_on(row) { self.shown[row] } else { f32::NAN };
@@ -216,11 +205,11 @@ impl View<'_> {
     }
 
     pub(crate) fn folds(&self) -> Option<&Arc<[u8]>> {
-        self.folds.as_ref()
+        self.training.folds()
     }
 
     pub(crate) fn fold_count(&self) -> u8 {
-        self.training.folds()
+        self.training.fold_count()
     }
 
     /// Covariate `j` of one row.
@@ -234,26 +223,14 @@ impl View<'_> {
             mask: self.mask,
             shown: self.shown,
             queue: self.queue,
-            red: self.red,
-            blue: self.blue,
+            colours: self.colours,
             signs: self.signs,
             bins: self.bins,
             source: self.source,
             seed: self.seed,
             assume_independent: self.assume_independent,
-            folds: self.folds,
             training: self.training,
             guarded_fdp: self.guarded_fdp,
-        }
-    }
-
-    pub(crate) fn sight(&self) -> Sight<'_> {
-        Sight {
-            shown: &self.shown,
-            bins: &self.training.bins,
-            mask: &self.mask,
-            hidden_up_to: self.mask.red_limit(),
-            assume_independent: self.assume_independent,
         }
     }
 }
@@ -262,7 +239,7 @@ impl View<'_> {
 impl fmt::Debug for View<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut fields = f.debug_struct("View");
-        fields.field("rows", &self.len()).field("red", &self.red).field("blue", &self.blue);
+        fields.field("rows", &self.len()).field("red", &self.red()).field("blue", &self.blue());
         fields.field("mask", &self.mask).finish_non_exhaustive()
     }
 }

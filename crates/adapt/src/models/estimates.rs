@@ -79,45 +79,24 @@ impl<'a> Estimates<'a> {
     }
 }
 
-impl Adapt {
-    /// Tests estimates with the [`GaussianMixture`] model, whatever learner is set.
-    ///
-    /// Standard errors that vary join the covariates, as "standard error".
-    ///
-    /// ```
-    /// use adapt::models::{Estimates, Null};
-    /// use adapt::{Adapt, Covariates};
-    ///
-    /// // Every tenth effect is far outside [-1, 1], and the others are on its edge.
-    /// let noise = |i: usize| mt_core::normal::upper_quantile((0.1 + i as f64 * 0.618_034).fract());
-    /// let z: Vec<f64> = (0..1000).map(|i| noise(i) + if i % 10 == 0 { -7.0 } else { 1.0 }).collect();
-    /// let fit = Adapt::new().run_estimates(Estimates::new(&z, Null::Interval(1.0)), &Covariates::new())?;
-    /// assert!((100..115).contains(&fit.count(0.05)));
-    /// # Ok::<(), adapt::models::EstimatesError>(())
-    /// ```
-    ///
-    /// # Errors
-    /// Those of [`Estimates::p_values`] and [`start`](Self::start).
-    pub fn run_estimates(
-        &self,
-        estimates: Estimates,
-        x: &Covariates,
-    ) -> Result<Fit, EstimatesError> {
+impl Estimates<'_> {
+    /// What [`Adapt::run_estimates`] does once it has checked its settings.
+    pub(crate) fn run(self, settings: Adapt, x: &Covariates) -> Result<Fit, EstimatesError> {
         const NAME: &str = "standard error";
-        let p = estimates.p_values()?;
-        let (mut x, mut rule) = (x.clone(), GaussianMixture::new(estimates.null));
-        if let Some(errors) = estimates.standard_errors {
+        let p = self.p_values()?;
+        let (mut x, mut rule) = (x.clone(), GaussianMixture::new(self.null));
+        if let Some(errors) = self.standard_errors {
             let mut tested = errors.iter().zip(p.iter()).filter_map(|(&se, p)| p.and(Some(se)));
             let first = tested.next().unwrap_or(1.0);
             if tested.any(|se| se != first) {
                 (x, rule) = (x.numeric(NAME, errors), rule.standard_errors(NAME));
-            } else if let Null::Interval(d) = estimates.null {
+            } else if let Null::Interval(d) = self.null {
                 rule = GaussianMixture::new(Null::Interval(d / first));
             }
         }
-        let session = match estimates.signs() {
-            Some(signs) => self.start_signed(&p, &signs, &x)?,
-            None => self.start(&p, &x)?,
+        let session = match self.signs() {
+            Some(signs) => settings.start_signed(&p, &signs, &x)?,
+            None => settings.start(&p, &x)?,
         };
         Ok(session.finish(&mut rule))
     }

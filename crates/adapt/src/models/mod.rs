@@ -39,7 +39,7 @@ pub use regression::{Problem, Regression, Regressor};
 pub use two_groups::TwoGroups;
 
 use self::parameter::Parameter;
-use crate::dependence::NOISY_CONTRAST;
+use crate::shared_noise::NOISY_CONTRAST;
 use crate::{MaskShape, View};
 
 /// The share by which a fitted model is mixed with the one that ignores the covariates, so that no
@@ -54,7 +54,7 @@ fn uncensored(floor: f64, value: f64) -> f64 {
 
 /// Shrinks a table of the parameters' values, cell by cell, by what shared noise could have made of them.
 fn discount_noise(view: &View, parameters: &[Parameter], table: &mut [f32]) {
-    if !view.sight().assume_independent {
+    if !view.assumes_independence() {
         for (value, parameter) in table.iter_mut().zip(parameters.iter().cycle()) {
             *value *= (parameter.pooled as f32 / *value).powf(NOISY_CONTRAST as f32);
         }

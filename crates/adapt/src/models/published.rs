@@ -8,15 +8,8 @@ use super::frame::Frame;
 use super::schedule::Schedule;
 use super::two_groups::{Style, TwoGroupsEm};
 use super::{Features, Problem, Regression, Regressor};
-use crate::{Adapt, Kind, Learner, Mask, Observed, Ranking, Rule, RuleError, View};
+use crate::{Kind, Learner, Observed, Ranking, Rule, RuleError, View};
 use mt_learn::{FittedGam, Gam, Glm, LinearModel, Loss, Term};
-
-impl Adapt {
-    /// The procedure of Lei and Fithian (2018): the classic mask and the [`Published`] rule.
-    pub fn published() -> Self {
-        Self::new().mask(Mask::Classic).learner(Learner::Adapt2018)
-    }
-}
 
 /// The working model of Lei and Fithian (2018), with the defaults of their R package adaptMT.
 ///

@@ -42,9 +42,9 @@ pub struct Args {
     /// The working model. With independent tests it affects the power, never the FDR. gmm models the effects behind --z or --estimate; adapt2018 is the procedure as first published
     #[arg(long, value_name = "NAME", default_value_t, value_parser = one_of(Learner::ALL), ignore_case = true, help_heading = "Method")]
     learner: Learner,
-    /// How p-values are hidden from the model
-    #[arg(long, default_value_t, value_parser = one_of(&Mask::ALL), ignore_case = true, help_heading = "Method")]
-    mask: Mask,
+    /// How p-values are hidden from the model [default: auto, or classic for adapt2018]
+    #[arg(long, value_parser = one_of(&Mask::ALL), ignore_case = true, help_heading = "Method")]
+    mask: Option<Mask>,
     /// Seeds the learners that need random numbers, which auto does not. Trying several voids the guarantee
     #[arg(long, value_name = "N", default_value_t = 0, help_heading = "Method")]
     seed: u64,
@@ -75,7 +75,7 @@ pub fn run(args: &Args) -> Result<()> {
     }
     args.describe(&fit, &mut run.summary);
 
-    let (learner, mask, seed) = (args.learner, args.learner.mask(args.mask), args.seed);
+    let (learner, mask, seed) = (args.learner, args.mask(), args.seed);
     let nulls = if fit.assumes_independence() { ", nulls assumed independent" } else { "" };
     run.summary.fact("settings", format!("learner {learner}, mask {mask}, seed {seed}{nulls}"));
     run.write_study(&mut family, |study| study.adapt(&fit))?;
@@ -97,6 +97,10 @@ pub fn run(args: &Args) -> Result<()> {
 }
 
 impl Args {
+    fn mask(&self) -> Mask {
+        self.mask.unwrap_or(self.learner.usual_mask())
+    }
+
     fn fit(&self, family: &Family, progress: &Progress) -> Result<Fit> {
         // The library judges from the values, which a short list does not allow.
         let name = family.source_name();
@@ -105,7 +109,7 @@ impl Args {
         {
             return Err(adapt::Error::RevealingCovariate { name: name.into() }.into());
         }
-        let settings = Adapt::new().learner(self.learner).mask(self.mask).seed(self.seed);
+        let settings = Adapt::new().learner(self.learner).mask(self.mask()).seed(self.seed);
         let settings = settings.allow_revealing_covariates(self.allow_revealing_covariate);
         let settings = settings.assume_independent(self.assume_independent);
         let mut x = family.adapt_covariates();

@@ -28,7 +28,7 @@ class _Run:
     learner: str
     seed: int
 
-    def settings(self, mask: Mask, allow_revealing: bool, assume_independent: bool) -> dict[str, str | int | bool]:
+    def settings(self, mask: Mask | None, allow_revealing: bool, assume_independent: bool) -> dict[str, object]:
         """The settings as the compiled half takes them."""
         return {
             "mask": mask,
@@ -129,7 +129,7 @@ def adapt(
     alpha: float = 0.05,
     learner: Learner = "auto",
     categorical: str | Iterable[str] = (),
-    mask: Mask = "auto",
+    mask: Mask | None = None,
     seed: int = 0,
     allow_revealing_covariates: bool = False,
     block: Vector | str | None = None,
@@ -153,7 +153,7 @@ def adapt(
             first, so they should be the likeliest nulls.
         categorical: The names of numeric columns to treat as categorical. An unnamed covariate is "x",
             and the columns of a matrix are "x1", "x2" and so on.
-        mask: How the p-values are hidden from the learner.
+        mask: How the p-values are hidden from the learner: "auto" by default, or "classic" for "adapt2018".
         seed: Seeds the learners that need random numbers, which "auto" does not.
         allow_revealing_covariates: Runs, with a warning, even if a covariate seems to give away the p-value.
         block: A label for each test, naming sets that may be correlated, such as a gene's variants. No row's
@@ -177,7 +177,7 @@ def adapt_z(
     null: Literal["two-sided", "one-sided"] | float = "two-sided",
     alpha: float = 0.05,
     categorical: str | Iterable[str] = (),
-    mask: Mask = "auto",
+    mask: Mask | None = None,
     seed: int = 0,
     allow_revealing_covariates: bool = False,
     block: Vector | str | None = None,
@@ -222,7 +222,7 @@ class Session:
         alpha: float = 0.05,
         learner: Learner = "auto",
         categorical: str | Iterable[str] = (),
-        mask: Mask = "auto",
+        mask: Mask | None = None,
         seed: int = 0,
         allow_revealing_covariates: bool = False,
         block: Vector | str | None = None,

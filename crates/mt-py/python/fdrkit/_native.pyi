@@ -8,7 +8,7 @@ from ._inputs import Column, Floats
 from ._learners import Native
 from ._results import Page
 
-_Settings: TypeAlias = dict[str, str | int | bool]
+_Settings: TypeAlias = dict[str, object]
 _StarSettings: TypeAlias = dict[str, bool | int | float | None]
 _BonusSettings: TypeAlias = dict[str, bool | int | None]
 _Estimate: TypeAlias = tuple[str, float, float | None, float, list[tuple[str, float]]]

@@ -1,17 +1,19 @@
 //! Cells over one to three covariates, in which neighbours can be found by counting.
 
+use mt_core::parallel::GRAIN;
 use rayon::prelude::*;
 
 use crate::{Bins, Kind};
-use mt_core::parallel::GRAIN;
 
 /// The cell of a bin that has no place on its axis: the missing values of a numeric covariate.
 const NOWHERE: u32 = u32::MAX;
 
 /// A covariate cut into cells: its levels, or ranges of about equal size in order.
-pub(super) struct Axis<'a> {
+#[derive(Debug)]
+pub struct Axis<'a> {
     codes: &'a [u16],
     cell_of_bin: Vec<u32>,
+    /// The number of cells.
     pub size: usize,
 }
 
@@ -36,14 +38,17 @@ impl<'a> Axis<'a> {
     }
 }
 
-pub(super) struct Lattice<'a> {
+/// The product of some axes.
+#[derive(Debug)]
+pub struct Lattice<'a> {
+    /// The slowest first.
     pub axes: Vec<Axis<'a>>,
 }
 
 impl<'a> Lattice<'a> {
     /// With about one cell for each of so many rows, or `None` if the levels of several covariates
     /// leave no room for a numeric axis.
-    pub fn for_rows(covariates: &[&'a Bins], rows: f64) -> Option<Self> {
+    pub(super) fn for_rows(covariates: &[&'a Bins], rows: f64) -> Option<Self> {
         let of_kind = |kind| covariates.iter().filter(move |bins| bins.kind() == kind);
         let levels: f64 = of_kind(Kind::Categorical).map(|bins| bins.len() as f64).product();
         let numeric = of_kind(Kind::Numeric).count().max(1);
@@ -52,7 +57,8 @@ impl<'a> Lattice<'a> {
         (covariates.len() == 1 || side > 2).then(|| Self { axes: axes() })
     }
 
-    pub fn len(&self) -> usize {
+    /// The number of cells.
+    pub fn cells(&self) -> usize {
         self.axes.iter().map(|axis| axis.size).product()
     }
 
@@ -66,11 +72,11 @@ impl<'a> Lattice<'a> {
     }
 
     /// Adds up `terms` of the given rows in each cell. Integers add up alike in any order of the rows.
-    pub fn sum<const N: usize>(
+    pub(super) fn sum<const N: usize>(
         &self,
         rows: impl Iterator<Item = (usize, [i64; N])>,
     ) -> Vec<[i64; N]> {
-        let mut sums = vec![[0; N]; self.len()];
+        let mut sums = vec![[0; N]; self.cells()];
         for (row, terms) in rows {
             if let Some(cell) = self.cell(row) {
                 sums[cell].iter_mut().zip(terms).for_each(|(sum, term)| *sum += term);
@@ -79,13 +85,13 @@ impl<'a> Lattice<'a> {
         sums
     }
 
-    /// Like [`sum`](Self::sum) over all the rows, in parallel.
+    /// Adds up `terms` of all the rows in each cell, in parallel.
     pub fn sum_all<const N: usize>(
         &self,
         rows: usize,
         terms: impl Fn(usize) -> [i64; N] + Sync,
     ) -> Vec<[i64; N]> {
-        let chunk = (4 * GRAIN).max(4 * self.len());
+        let chunk = (4 * GRAIN).max(4 * self.cells());
         let part = |at: usize| {
             self.sum((at * chunk..rows.min((at + 1) * chunk)).map(|row| (row, terms(row))))
         };

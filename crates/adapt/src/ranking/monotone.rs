@@ -8,7 +8,7 @@ use std::sync::Arc;
 use crate::{Surface, View};
 
 /// The running maximum of a surface over fixed masked values, joined by straight lines.
-pub(crate) struct Monotone {
+pub(super) struct Monotone {
     pub inner: Arc<dyn Surface>,
     pub red_limit: f64,
 }
@@ -68,7 +68,7 @@ impl Surface for Monotone {
 }
 
 /// Deals out the scores of hidden rows with the same binned covariates again, in order of masked value.
-pub(crate) fn rearrange(view: &View, scores: &mut [f64]) {
+pub(super) fn rearrange(view: &View, scores: &mut [f64]) {
     let cell = |at: usize| {
         (0..view.covariates()).map(move |j| view.bins(j).codes()[view.hidden()[at] as usize])
     };

@@ -1,10 +1,10 @@
 //! Turns the scores of the hidden rows into the steps of one round.
 
+use mt_core::parallel::{GRAIN, keep, tally};
 use mt_core::sort::sort_by_key;
 use rayon::prelude::*;
 
 use crate::guarantee::Batch;
-use mt_core::parallel::{GRAIN, keep, tally};
 
 /// From this many hidden rows on, a step takes several rows of nearly equal score.
 const MANY: usize = 1 << 15;
@@ -12,6 +12,10 @@ const MANY: usize = 1 << 15;
 const STEPS: usize = 4096;
 /// The range of the scores is counted in this many equal cells.
 const CELLS: usize = 4096;
+/// A batch of less than one part in this many of the hidden rows is cheap to sort.
+const SMALL_BATCH: usize = 20;
+/// So are the rows if a step would hold more than one part in this many, and so move the stop too far.
+const LUMPY_STEP: usize = 100;
 
 /// An integer that falls as the score rises.
 #[inline]
@@ -22,16 +26,16 @@ fn falling(score: f32) -> u32 {
 
 /// The steps that reveal about `size` rows, the highest score first, and of equal scores the larger
 /// `masked` value. The result does not depend on the order of the rows. No score may be NaN.
-pub(crate) fn highest(scores: &[f32], masked: impl Fn(usize) -> f32, size: usize) -> Batch {
+pub(super) fn highest(scores: &[f32], masked: impl Fn(usize) -> f32, size: usize) -> Batch {
     let size = size.clamp(1, scores.len());
-    let coarse =
-        (scores.len() >= MANY && size >= scores.len() / 20).then(|| by_range(scores, size));
+    let coarse = (scores.len() >= MANY && size >= scores.len() / SMALL_BATCH)
+        .then(|| by_range(scores, size));
     let key = |at: usize| u64::from(falling(scores[at])) << 32 | u64::from(falling(masked(at)));
     coarse.flatten().unwrap_or_else(|| by_key(scores.len(), key, |at| scores[at], size))
 }
 
 /// One step for each distinct key among the `size` lowest of `hidden` rows.
-pub(crate) fn by_key(
+pub(super) fn by_key(
     hidden: usize,
     key: impl Fn(usize) -> u64,
     score: impl Fn(usize) -> f32,
@@ -94,6 +98,6 @@ fn by_range(scores: &[f32], size: usize) -> Option<Batch> {
             sizes[*step as usize] += 1;
         }
     });
-    let even = sizes[..bounds.len()].iter().all(|&rows| rows as usize <= scores.len() / 100);
+    let even = sizes[..bounds.len()].iter().all(|&rows| rows as usize <= scores.len() / LUMPY_STEP);
     even.then_some(Batch { next: bounds[bounds.len() - 1], steps, scores: bounds })
 }

@@ -3,11 +3,12 @@
 //! A larger stretch estimates FDP more finely, which matters when discoveries are few. Its red
 //! interval is narrower, which matters when they reach to large p-values.
 
-use super::components::{K, SIGNAL, Weights, between, cdf, dot};
-use super::model::Model;
+use mt_covariates::neighbours::is_patchy;
+
 use crate::Kind;
-use crate::dependence::is_patchy;
-use crate::guarantee::Sight;
+use crate::auto::components::{K, SIGNAL, Weights, between, cdf, dot};
+use crate::auto::{Model, Observations};
+use crate::guarantee::{BLUE_LENGTH, FinestFold};
 
 /// The number of strata along the model's line.
 const STRATA: usize = 20;
@@ -29,11 +30,14 @@ struct Piece {
 }
 
 /// The stretch with the best predicted yield, and a sentence that says so.
-pub(crate) fn choose_stretch(finest: Sight, candidates: &[u8]) -> (u8, String) {
-    let patchy = !finest.assume_independent && is_patchy(&finest);
+pub(crate) fn choose_stretch(fold: &FinestFold, candidates: &[u8]) -> u8 {
+    let &FinestFold { shown, mask, bins, assume_independent } = fold;
+    let finest = Observations { shown, bins, mask, hidden_up_to: BLUE_LENGTH, assume_independent };
+    let is_middling = |row: usize| (!shown[row].is_nan()).then_some(shown[row] >= 0.0);
+    let patchy = !finest.assume_independent && is_patchy(bins, shown.len(), is_middling);
     // A category whose rows move together will be withheld, and nothing will stand in for it.
     let is_withheld = patchy && matches!(finest.bins, [only] if only.kind() == Kind::Categorical);
-    let finest = if is_withheld { Sight { bins: &[], ..finest } } else { finest };
+    let finest = if is_withheld { Observations { bins: &[], ..finest } } else { finest };
     let too_wide = match patchy {
         true => candidates[..candidates.len() - 1].partition_point(|&zeta| zeta < LEAST_IF_PATCHY),
         false => 0,
@@ -78,11 +82,7 @@ pub(crate) fn choose_stretch(finest: Sight, candidates: &[u8]) -> (u8, String) {
         merit.iter_mut().zip(yields).for_each(|(merit, found)| *merit += weight * found / best);
     }
     let best = (0..candidates.len()).max_by(|&a, &b| merit[a].total_cmp(&merit[b])).unwrap_or(0);
-    let reason = format!(
-        "The stretch zeta = {} has the best yield predicted from the finest fold.",
-        candidates[best]
-    );
-    (candidates[best], reason)
+    candidates[best]
 }
 
 /// The fitted strata, and others that the finest fold can hardly tell from them.

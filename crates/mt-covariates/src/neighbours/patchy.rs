@@ -1,15 +1,12 @@
-//! A guess at correlated neighbours from the finest fold, which bears on power alone.
+//! A coarser search, for when all that is known of a row is whether its p-value is middling.
 //!
-//! The fold shows little but which rows have middling p-values. Correlated noise gathers those in
-//! patches far more than a region of signal does. A model takes such patches for rich regions and
-//! asks for a wide red interval, which the held-out thresholds will not use.
+//! Correlated noise gathers such rows in patches far more than a region of signal does.
 
 use super::correlogram::{Cell, Correlogram};
 use super::lattice::Lattice;
-use crate::guarantee::Sight;
 use crate::{Bins, Kind};
 
-/// The correlation of neighbours in being shown that counts. The region designs have under 0.03,
+/// The correlation of neighbours in being middling that counts. The region designs have under 0.03,
 /// and smooth images over 0.1.
 const PATCHY: f64 = 0.06;
 /// The standard errors by which it must stand out.
@@ -18,9 +15,14 @@ const BAR: f64 = 4.0;
 const COVARIATES: usize = 3;
 const MOST_CELLS: usize = 1 << 17;
 
-/// Whether the rows that the finest fold shows lie in patches.
-pub(crate) fn is_patchy(finest: &Sight) -> bool {
-    let bins: Vec<&Bins> = finest.bins.iter().take(COVARIATES).collect();
+/// Whether the middling p-values lie in patches. `is_middling` says so of each of the `rows`, or
+/// gives `None` for one that is not tested.
+pub fn is_patchy(
+    bins: &[Bins],
+    rows: usize,
+    is_middling: impl Fn(usize) -> Option<bool> + Sync,
+) -> bool {
+    let bins: Vec<&Bins> = bins.iter().take(COVARIATES).collect();
     let Some(tested) = bins.first().map(|bins| bins.tested()) else {
         return false;
     };
@@ -28,8 +30,8 @@ pub(crate) fn is_patchy(finest: &Sight) -> bool {
         return false;
     };
     // Any two grades will do, and an untested row gets neither.
-    let grade = |shown: f32| u8::from(shown < 0.0) + u8::MAX * u8::from(shown >= 0.0);
-    let sums = lattice.sum_all(finest.shown.len(), |row| Cell::terms(grade(finest.shown[row])));
+    let grade = |row: usize| is_middling(row).map_or(0, |is| if is { u8::MAX } else { 1 });
+    let sums = lattice.sum_all(rows, |row| Cell::terms(grade(row)));
     let cells = Cell::centred(&sums);
     let correlogram = |(axis, covariate): (usize, &&Bins)| match covariate.kind() {
         Kind::Numeric => {

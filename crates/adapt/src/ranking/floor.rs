@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use crate::Surface;
 
-pub(crate) struct AboveFloor {
+pub(super) struct AboveFloor {
     pub inner: Arc<dyn Surface>,
     pub floor: f32,
 }
