@@ -50,3 +50,10 @@ pub const ASSUMPTIONS: &str = "FDR is controlled in finite samples if, given the
 pub fn adapt(p: &[f64], x: &[f64]) -> Result<Fit, Error> {
     Adapt::new().run(&PValues::new(p)?, &Covariates::new().numeric("x", x))
 }
+
+/// Compiles the Rust snippets of the manual.
+#[cfg(doctest)]
+#[doc = include_str!("../../../README.md")]
+#[doc = include_str!("../../../docs/adapt.md")]
+#[doc = include_str!("../../../docs/interactive.md")]
+struct Manual;

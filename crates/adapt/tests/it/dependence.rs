@@ -1,6 +1,6 @@
 //! FDR where the nulls are correlated, or their density falls.
 
-use adapt::{Adapt, Covariates, Dependence, Error, Fit, Learner, PValues, View};
+use adapt::{Finding, Adapt, Covariates, Dependence, Error, Fit, Learner, PValues, View};
 use mt_sim::Sample;
 
 use crate::support::{assert_fdr_holds, by_p, covariates, draw, fdr, reordered};
@@ -88,7 +88,7 @@ fn a_rule_that_holds_nothing_out_is_warned() {
     let sample = draw("smooth-field", 0);
     let (p, x) = (sample.p_values(), covariates(&sample));
     let fit = Adapt::new().run_with(&p, &x, &mut |view: &View| view.masked()).unwrap();
-    assert!(fit.warnings()[0].contains("does not hold them out"));
+    assert!(fit.findings().contains(&Finding::NotHeldOut));
 }
 
 /// Forty blocks of fifty rows, each a level of the covariate. Block 7 is full of signal.

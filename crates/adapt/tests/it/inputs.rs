@@ -1,6 +1,6 @@
 //! Inputs that trouble other tools, and the worked example.
 
-use adapt::{Adapt, Covariates, Error, Learner, Mask, PValues, adapt};
+use adapt::{Finding, Adapt, Covariates, Error, Learner, Mask, PValues, adapt};
 
 use crate::support::draw;
 
@@ -74,7 +74,8 @@ fn awkward_covariates_leave_every_row_tested() {
     assert!(fit.tested() == 1000 && fit.count(0.1) >= 100);
     for constant in [3.0, f64::NAN] {
         let fit = adapt(&p, &[constant; 1000]).unwrap();
-        assert!(fit.count(0.1) >= 100 && fit.warnings()[0].contains("one value only"));
+        assert!(fit.count(0.1) >= 100);
+        assert!(matches!(fit.findings()[0], Finding::ConstantCovariate { .. }));
     }
 }
 
@@ -122,7 +123,7 @@ fn a_covariate_made_from_the_statistic_is_refused() {
     }
     let (p, x) = (PValues::new(&p[..]).unwrap(), Covariates::new().numeric("z", z));
     let fit = Adapt::new().allow_revealing_covariates(true).run(&p, &x).unwrap();
-    assert!(fit.warnings()[0].contains("FDR is not controlled"));
+    assert!(matches!(fit.findings()[0], Finding::RevealingCovariate { .. }));
 }
 
 #[test]

@@ -1,5 +1,7 @@
 //! The crate as its users call it.
 
+mod api;
+mod copied_rule;
 mod dependence;
 mod fdr;
 mod inputs;

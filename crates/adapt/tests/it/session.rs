@@ -1,6 +1,6 @@
 //! Stepping by hand, checked against the definition of the procedure.
 
-use adapt::{Adapt, Covariates, Error, Mask, Observed, PValues, View};
+use adapt::{Finding, Adapt, Covariates, Error, Mask, Observed, PValues, View};
 use approx::assert_relative_eq;
 
 use crate::support::{covariates, draw};
@@ -69,5 +69,6 @@ fn choosing_tied_rows_by_hand_is_told_that_it_has_no_guarantee() {
     let mut session = Adapt::new().start(&p, &x).unwrap();
     assert_eq!(session.view().mask().floor(), 0.01);
     session.reveal(&[0]).unwrap();
-    assert!(session.warnings()[0].contains("not guaranteed"));
+    assert!(session.findings().contains(&Finding::TiedRowsRanked));
+    assert_eq!(session.warnings(), [Finding::TiedRowsRanked.to_string()]);
 }
