@@ -5,7 +5,7 @@ use std::ops::Range;
 use maud::{Markup, html};
 
 use super::Colour;
-use super::render::Frame;
+use super::frame::Frame;
 
 /// One set of marks in one colour.
 #[derive(Debug, Clone)]

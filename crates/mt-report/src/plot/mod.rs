@@ -10,6 +10,7 @@
 
 mod axis;
 mod colour;
+mod frame;
 mod layer;
 mod legend;
 mod number;

@@ -2,7 +2,7 @@
 
 use maud::{Markup, html};
 
-use super::axis::Scale;
+use super::frame::{Frame, tenths};
 use super::layer::Shape;
 use super::legend::legend;
 use super::number::{fitted, width};
@@ -10,42 +10,6 @@ use super::{Axis, Colour, Plot};
 
 const FONT: &str = "Helvetica, Arial, 'Liberation Sans', sans-serif";
 const LONGEST_TICK: f64 = 105.0;
-
-/// The data area of a panel, with its origin at the top left.
-pub(super) struct Frame {
-    x: Scale,
-    y: Scale,
-    shade: Scale,
-    width: f64,
-    height: f64,
-}
-
-fn tenths(pixels: f64) -> f64 {
-    (pixels.clamp(-1e5, 1e5) * 10.0).round() / 10.0 + 0.0
-}
-
-impl Frame {
-    pub fn pixel(&self, (x, y): (f64, f64)) -> Option<(f64, f64)> {
-        self.at(self.x.position(x), self.y.position(y))
-    }
-
-    pub fn across(&self, y: f64) -> [Option<(f64, f64)>; 2] {
-        [0.0, 1.0].map(|x| self.at(x, self.y.position(y)))
-    }
-
-    pub fn up(&self, x: f64) -> [Option<(f64, f64)>; 2] {
-        [0.0, 1.0].map(|y| self.at(self.x.position(x), y))
-    }
-
-    pub fn shade(&self, value: f64) -> f64 {
-        self.shade.position(value)
-    }
-
-    fn at(&self, x: f64, y: f64) -> Option<(f64, f64)> {
-        (x.is_finite() && y.is_finite())
-            .then(|| (tenths(x * self.width), tenths((1.0 - y) * self.height)))
-    }
-}
 
 pub(super) fn document(plots: &[Plot], columns: usize) -> String {
     let panels: Vec<Panel> = plots.iter().map(Panel::new).collect();
