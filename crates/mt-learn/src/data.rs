@@ -1,7 +1,18 @@
+//! The rows that a learner is given, and their checks.
+
+use std::borrow::Cow;
+
 use linfa::DatasetBase;
 use ndarray::{Array1, ArrayBase, ArrayView1, ArrayView2, Axis, CowArray, Ix1, Ix2};
 
-use super::{Error, Loss};
+use crate::linalg::dot;
+use crate::{Error, Loss};
+
+/// A level code is below this, which leaves one value of a byte for the missing ones.
+const LEVELS: f64 = 255.0;
+/// Targets count as varying by at least this share of their squared mean, so that a tolerance
+/// stays above rounding error when they are all equal.
+const LEAST_RELATIVE_VARIANCE: f64 = 1e-12;
 
 /// The targets of a linfa dataset that the learners accept.
 pub trait Targets {
@@ -39,23 +50,38 @@ impl Targets for Weighted {
     }
 }
 
+/// A dataset with a row of `x`, a target and a frequency weight for each observation. `x` may be a
+/// view. The lengths and values are checked when it is fitted.
+pub fn weighted<S: ndarray::Data<Elem = f64>>(
+    x: ArrayBase<S, Ix2>,
+    y: impl Into<Array1<f64>>,
+    weights: impl Into<Array1<f64>>,
+) -> DatasetBase<ArrayBase<S, Ix2>, Weighted> {
+    DatasetBase::new(x, Weighted { values: y.into(), weights: weights.into() })
+}
+
 /// The rows of positive weight.
-pub struct Data<'a> {
-    /// The features.
+pub(crate) struct Data<'a> {
     pub x: CowArray<'a, f64, Ix2>,
-    /// The targets.
-    pub y: Vec<f64>,
-    /// The frequency of each row.
-    pub weights: Vec<f64>,
+    pub y: Cow<'a, [f64]>,
+    pub weights: Cow<'a, [f64]>,
     /// The sum of the weights.
     pub total: f64,
     /// The caller's number for each row, if any row was left out.
     kept: Option<Vec<usize>>,
 }
 
+fn contiguous(values: ArrayView1<'_, f64>) -> Cow<'_, [f64]> {
+    values.to_slice().map_or_else(|| values.to_vec().into(), Cow::Borrowed)
+}
+
 impl<'a> Data<'a> {
     /// Checks the lengths and the weights, and leaves out the rows of weight zero.
-    pub fn new(x: ArrayView2<'a, f64>, y: Vec<f64>, weights: Vec<f64>) -> Result<Self, Error> {
+    fn new(
+        x: ArrayView2<'a, f64>,
+        y: Cow<'a, [f64]>,
+        weights: Cow<'a, [f64]>,
+    ) -> Result<Self, Error> {
         let rows = x.nrows();
         for (what, found) in [("targets", y.len()), ("weights", weights.len())] {
             if found != rows {
@@ -78,30 +104,29 @@ impl<'a> Data<'a> {
         Ok(Self { x, y: pick(&y), weights: pick(&weights), total, kept: Some(kept) })
     }
 
-    /// The same from a linfa dataset.
     pub fn from_dataset<S: ndarray::Data<Elem = f64>, T: Targets>(
         data: &'a DatasetBase<ArrayBase<S, Ix2>, T>,
     ) -> Result<Self, Error> {
         let weights = match data.targets.weights() {
-            Some(weights) => weights.to_vec(),
-            None if data.weights.is_empty() => vec![1.0; data.records.nrows()],
+            Some(weights) => contiguous(weights),
+            None if data.weights.is_empty() => vec![1.0; data.records.nrows()].into(),
             None => data.weights.iter().map(|&w| f64::from(w)).collect(),
         };
-        Self::new(data.records.view(), data.targets.values().to_vec(), weights)
+        Self::new(data.records.view(), contiguous(data.targets.values()), weights)
     }
 
     fn original(&self, row: usize) -> usize {
         self.kept.as_ref().map_or(row, |kept| kept[row])
     }
 
-    pub(super) fn check_targets(&self, loss: Loss) -> Result<(), Error> {
+    pub fn check_targets(&self, loss: Loss) -> Result<(), Error> {
         match self.y.iter().position(|&y| !loss.admits(y)) {
             Some(row) => Err(Error::Target { row: self.original(row), value: self.y[row], loss }),
             None => Ok(()),
         }
     }
 
-    pub(super) fn check_column(
+    pub fn check_column(
         &self,
         column: usize,
         admits: impl Fn(f64) -> bool,
@@ -114,7 +139,7 @@ impl<'a> Data<'a> {
         Err(Error::Feature { row: self.original(row), column, value: self.x[[row, column]], needs })
     }
 
-    pub(super) fn check_finite(&self) -> Result<(), Error> {
+    pub fn check_finite(&self) -> Result<(), Error> {
         if self.x.fold(true, |all, x| all & x.is_finite()) {
             return Ok(());
         }
@@ -122,48 +147,29 @@ impl<'a> Data<'a> {
     }
 
     /// Checks that a column holds the codes of a categorical feature.
-    pub(super) fn check_levels(&self, column: usize) -> Result<(), Error> {
-        let code = |x: f64| x.is_nan() || (x == f64::from(x as u8) && x < 255.0);
+    pub fn check_levels(&self, column: usize) -> Result<(), Error> {
+        let code = |x: f64| x.is_nan() || (x == f64::from(x as u8) && x < LEVELS);
         self.check_column(column, code, "whole level codes from 0 to 254, or NaN")
     }
 
     /// The weighted mean of the targets.
     pub fn mean(&self) -> f64 {
-        super::linalg::dot(&self.y, &self.weights) / self.total
+        dot(&self.y, &self.weights) / self.total
     }
 
     /// Pearson's statistic at the linear predictor `eta`.
-    pub(super) fn pearson(&self, loss: Loss, eta: impl IntoIterator<Item = f64>) -> f64 {
-        let rows = self.y.iter().zip(&self.weights).zip(eta.into_iter().map(|eta| loss.mean(eta)));
+    pub fn pearson(&self, loss: Loss, eta: impl IntoIterator<Item = f64>) -> f64 {
+        let means = eta.into_iter().map(|eta| loss.mean(eta));
+        let rows = self.y.iter().zip(self.weights.iter()).zip(means);
         rows.map(|((y, w), mean)| w * (y - mean).powi(2) / loss.variance(mean)).sum()
     }
 
-    /// The scale of the loss: Pearson's statistic of the constant model, but never zero.
-    pub(super) fn null_deviance(&self, loss: Loss) -> f64 {
+    /// What tolerances are relative to: Pearson's statistic of the constant model, but never zero.
+    pub fn scale(&self, loss: Loss) -> f64 {
         let mean = self.mean();
-        let squares: f64 =
-            self.y.iter().zip(&self.weights).map(|(y, w)| w * (y - mean).powi(2)).sum();
-        (squares + 1e-12 * self.total * mean * mean) / loss.variance(mean) + f64::MIN_POSITIVE
+        let rows = self.y.iter().zip(self.weights.iter());
+        let squares: f64 = rows.map(|(y, w)| w * (y - mean).powi(2)).sum();
+        let least = LEAST_RELATIVE_VARIANCE * self.total * mean * mean;
+        (squares + least) / loss.variance(mean) + f64::MIN_POSITIVE
     }
-}
-
-/// Turns weights into repeated rows, for a regressor that ignores weights.
-///
-/// Whole weights with a mean of at most four are followed exactly. Other weights are scaled to give
-/// two draws per row and rounded by systematic sampling, so that each count is off by less than one.
-///
-/// ```
-/// assert_eq!(mt_learn::resample(&[2.0, 0.0, 1.0]), [0, 0, 2]);
-/// assert_eq!(mt_learn::resample(&[0.75, 0.25]), [0, 0, 0, 1]);
-/// ```
-pub fn resample(weights: &[f64]) -> Vec<usize> {
-    let (total, rows) = (weights.iter().sum::<f64>(), weights.len() as f64);
-    let whole = total <= 4.0 * rows && weights.iter().all(|w| w.fract() == 0.0);
-    let scale = if whole { 1.0 } else { 2.0 * rows / total };
-    let (mut drawn, mut due) = (Vec::new(), 0.5);
-    for (row, weight) in weights.iter().enumerate() {
-        due += weight * scale;
-        drawn.resize((due as usize).max(drawn.len()), row);
-    }
-    drawn
 }

@@ -57,6 +57,9 @@ pub enum Error {
         /// What would do.
         needs: &'static str,
     },
+    /// The learner does not take this loss.
+    #[error("trees cannot keep within the range of the {0:?} loss; use the Gamma loss")]
+    Loss(Loss),
     /// The model given as a warm start belongs to another problem.
     #[error("the starting model has another loss or other columns; fit without it")]
     Start,

@@ -5,11 +5,16 @@ use smartcore::ensemble::random_forest_regressor::{
 };
 use smartcore::linalg::basic::matrix::DenseMatrix;
 
-use super::data::Data;
-use super::{Error, Loss};
+use crate::data::Data;
+use crate::estimator::{linfa_fit, linfa_predict};
+use crate::{Error, Loss};
+
+/// Rows predicted by one task.
+const BLOCK: usize = 1024;
 
 /// smartcore's random forest for the weighted mean, as a linfa estimator. It has no warm start.
 #[derive(Debug, Clone)]
+#[must_use]
 pub struct Forest {
     trees: usize,
     min_leaf_rows: usize,
@@ -43,8 +48,7 @@ impl Forest {
         Self { seed, ..self }
     }
 
-    /// Fits to checked data. A forest has no warm start.
-    pub fn train(&self, data: &Data, _: Option<FittedForest>) -> Result<FittedForest, Error> {
+    fn train(&self, data: &Data, _: Option<FittedForest>) -> Result<FittedForest, Error> {
         Error::unless(self.trees > 0, "the tree count", 0.0, "at least 1")?;
         Error::unless(data.x.ncols() > 0, "the column count", 0.0, "at least 1")?;
         data.check_targets(Loss::Squared)?;
@@ -58,15 +62,18 @@ impl Forest {
             .chunk_by(|&a, &b| values(a).eq(values(b)))
             .map(|copies| (copies[0], copies.iter().map(|&row| data.weights[row]).sum::<f64>()))
             .unzip();
+        // The customary third of the columns at each split, but a choice of two if there are two.
+        let columns = data.x.ncols();
+        let tried = columns.div_ceil(3).max(columns.min(2));
         let parameters = RandomForestRegressorParameters::default()
             .with_n_trees(self.trees)
             .with_min_samples_leaf(self.min_leaf_rows)
-            .with_m(data.x.ncols().div_ceil(3).max(data.x.ncols().min(2)))
+            .with_m(tried)
             .with_seed(self.seed);
         let x = dense(data.x.select(Axis(0), &rows).view());
         let y: Vec<f64> = rows.iter().map(|&row| data.y[row]).collect();
         RandomForestRegressor::fit_with_weights(&x, &y, &weights, parameters)
-            .map(FittedForest)
+            .map(|trees| FittedForest { trees, columns })
             .map_err(|error| Error::Numerical(error.to_string()))
     }
 }
@@ -76,13 +83,19 @@ linfa_predict!(FittedForest);
 
 /// A fitted [`Forest`].
 #[derive(Debug)]
-pub struct FittedForest(RandomForestRegressor<f64, f64, DenseMatrix<f64>, Vec<f64>>);
+pub struct FittedForest {
+    trees: RandomForestRegressor<f64, f64, DenseMatrix<f64>, Vec<f64>>,
+    columns: usize,
+}
 
 impl FittedForest {
-    /// The fitted mean of the response at each row of `x`.
-    pub fn means(&self, x: ArrayView2<f64>) -> Array1<f64> {
-        let blocks: Vec<_> = x.axis_chunks_iter(Axis(0), 1024).collect();
-        let means = |x| self.0.predict(&dense(x)).expect("the forest has been fitted");
+    fn columns(&self) -> usize {
+        self.columns
+    }
+
+    fn means(&self, x: ArrayView2<f64>) -> Array1<f64> {
+        let blocks: Vec<_> = x.axis_chunks_iter(Axis(0), BLOCK).collect();
+        let means = |x| self.trees.predict(&dense(x)).expect("the forest has been fitted");
         blocks.into_par_iter().flat_map_iter(means).collect::<Vec<f64>>().into()
     }
 }

@@ -15,10 +15,13 @@ pub(super) struct Cholesky(
     #[cfg(not(feature = "lapack"))] Array2<f64>,
 );
 
+/// A share of the diagonal that is well above the rounding error of a Gram matrix.
+const DAMPING: f64 = 1e-11;
+
 /// Raises the diagonal of a positive semi-definite matrix just enough to factor it. A Newton
 /// iteration keeps its fixed point, and aliased columns share their coefficient.
 fn damped(mut a: Array2<f64>) -> Array2<f64> {
-    a.diag_mut().mapv_inplace(|d| if d > 0.0 { d * (1.0 + 1e-11) } else { 1.0 });
+    a.diag_mut().mapv_inplace(|d| if d > 0.0 { d * (1.0 + DAMPING) } else { 1.0 });
     a
 }
 

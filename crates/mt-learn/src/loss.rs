@@ -15,6 +15,7 @@ use super::linalg::dot;
 /// assert_eq!(Loss::Logistic.derivatives(1.0, 0.0), (-0.5, 0.25));
 /// ```
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum Loss {
     /// `(y - eta)^2 / 2`: Gaussian, identity link.
     Squared,
@@ -31,42 +32,59 @@ pub enum Loss {
 /// Keeps the link finite when every target sits on the boundary.
 const EDGE: f64 = 1e-12;
 
+/// One row's loss, with its first and second derivatives in `eta`.
+struct RowLoss {
+    value: f64,
+    gradient: f64,
+    hessian: f64,
+}
+
 impl Loss {
     /// The loss, infinite where `eta` is outside the link's range.
     #[inline]
     pub fn value(self, y: f64, eta: f64) -> f64 {
-        self.evaluate(y, eta).0
+        self.evaluate(y, eta).value
     }
 
     /// The first and second derivatives in `eta`.
     #[inline]
     pub fn derivatives(self, y: f64, eta: f64) -> (f64, f64) {
-        let (_, gradient, hessian) = self.evaluate(y, eta);
+        let RowLoss { gradient, hessian, .. } = self.evaluate(y, eta);
         (gradient, hessian)
     }
 
     /// Always inlined, so that a caller pays only for the parts it reads.
     #[inline(always)]
-    fn evaluate(self, y: f64, eta: f64) -> (f64, f64, f64) {
+    fn evaluate(self, y: f64, eta: f64) -> RowLoss {
         match self {
-            Self::Squared => (0.5 * (eta - y) * (eta - y), eta - y, 1.0),
+            Self::Squared => {
+                let residual = eta - y;
+                RowLoss { value: 0.5 * residual * residual, gradient: residual, hessian: 1.0 }
+            }
             Self::Logistic => {
+                // The odds of the less likely outcome cannot overflow.
                 let odds = exp(-eta.abs());
                 let likelier = 1.0 / (1.0 + odds);
                 let mean = if eta >= 0.0 { likelier } else { odds * likelier };
-                (eta.max(0.0) + ln_1p(odds) - y * eta, mean - y, odds * likelier * likelier)
+                RowLoss {
+                    value: eta.max(0.0) + ln_1p(odds) - y * eta,
+                    gradient: mean - y,
+                    hessian: odds * likelier * likelier,
+                }
             }
             Self::Poisson => {
                 let mean = exp(eta);
-                (mean - y * eta, mean - y, mean)
+                RowLoss { value: mean - y * eta, gradient: mean - y, hessian: mean }
             }
             Self::Gamma => {
                 let ratio = y * exp(-eta);
-                (ratio + eta, 1.0 - ratio, ratio)
+                RowLoss { value: ratio + eta, gradient: 1.0 - ratio, hessian: ratio }
             }
-            Self::GammaInverse => {
-                (y * eta - eta.max(0.0).ln(), y - eta.recip(), (eta * eta).recip())
-            }
+            Self::GammaInverse => RowLoss {
+                value: y * eta - eta.max(0.0).ln(),
+                gradient: y - eta.recip(),
+                hessian: (eta * eta).recip(),
+            },
         }
     }
 
@@ -100,6 +118,11 @@ impl Loss {
             Self::Poisson => mean.max(EDGE),
             Self::Gamma | Self::GammaInverse => mean * mean,
         }
+    }
+
+    /// The Fisher information about `eta` in one unit of weight, where the response has this mean.
+    pub fn information(self, mean: f64) -> f64 {
+        self.derivatives(mean, self.link(mean)).1
     }
 
     /// Whether the family fixes the dispersion at 1.
@@ -137,6 +160,7 @@ pub(super) struct Expansion {
 
 impl Expansion {
     pub fn update(&mut self, loss: Loss, y: &[f64], weights: &[f64], eta: &[f64]) {
+        /// Rows whose losses are held at once, on the stack.
         const BLOCK: usize = 512;
         self.gradient.resize(y.len(), 0.0);
         self.hessian.resize(y.len(), 0.0);
@@ -179,7 +203,9 @@ fn expand(
             let out = values.iter_mut().zip(&mut *gradient).zip(&mut *hessian);
             for (((&y, w), &eta), ((value, g), h)) in y.iter().zip(weights).zip(eta).zip(out) {
                 let row = loss.evaluate(y, eta);
-                (*value, *g, *h) = (row.0, w * row.1, w * row.2);
+                *value = row.value;
+                *g = w * row.gradient;
+                *h = w * row.hessian;
             }
         },
     );
@@ -195,7 +221,7 @@ pub(super) fn differentiate(loss: Loss, rows: [&[f64]; 3], pairs: &mut [[f64; 2]
         |loss| {
             for (((&y, w), &eta), pair) in y.iter().zip(weights).zip(eta).zip(&mut *pairs) {
                 let row = loss.evaluate(y, eta);
-                *pair = [w * row.1, w * row.2];
+                *pair = [w * row.gradient, w * row.hessian];
             }
         },
     );

@@ -1,3 +1,4 @@
+use mt_learn::sample::{chances_by_rank, draw};
 use ndarray::{Array1, Array2};
 use rayon::prelude::*;
 
@@ -56,21 +57,11 @@ impl Sample {
     }
 }
 
-/// A systematic sample of about `size` rows with their weights. Half of it goes evenly to all rows
-/// and half to the most promising, in proportion to one over their rank.
+/// About `size` rows with their weights, the most promising the likeliest to be taken.
 fn thin(rows: &[(usize, f32)], promise: &[f64], size: usize) -> Vec<(usize, f32)> {
-    const SURE: usize = 12;
     let mut order: Vec<(u64, u32)> =
         promise.iter().map(|&promise| mt_core::sort::float_key(-promise)).zip(0..).collect();
     mt_core::sort::sort_by_key(&mut order, |entry| entry.0);
-    let even = 0.5 * size as f64 / rows.len() as f64;
-    let mut due = 0.5;
-    let take = |(rank, &(_, at)): (usize, &(u64, u32))| {
-        let chance = (even + (size / SURE) as f64 / (rank + 1) as f64).min(1.0);
-        due += chance;
-        let taken = due >= 1.0;
-        due -= f64::from(taken);
-        taken.then_some((rows[at as usize].0, chance.recip() as f32))
-    };
-    order.iter().enumerate().filter_map(take).collect()
+    let sample = draw(chances_by_rank(rows.len(), size), 0.5);
+    sample.map(|drawn| (rows[order[drawn.row].1 as usize].0, drawn.weight as f32)).collect()
 }

@@ -15,8 +15,11 @@ pub(super) const MISSING: u8 = 255;
 const SAMPLE: usize = 100_000;
 /// Values coded together.
 const LANES: usize = 8;
+/// About the values coded by one task, which fit in the cache.
+const BLOCK_VALUES: usize = 1 << 14;
 
 #[derive(Debug, Clone)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(super) enum Binning {
     /// The upper edge of every bin but the last.
     Numeric(Vec<f64>),
@@ -38,23 +41,31 @@ impl Binning {
 
     /// A bin for each distinct value if there are few enough, else bins of equal weight.
     fn quantiles(x: ArrayView1<f64>, weights: &[f64], bins: usize) -> Self {
-        let sample = (0..x.len()).step_by(x.len().div_ceil(SAMPLE)).map(|i| (x[i], weights[i]));
-        let mut values: Vec<(f64, f64)> = sample.filter(|(x, _)| !x.is_nan()).collect();
-        values.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
-        values.dedup_by(|next, kept| {
-            let tied = next.0 == kept.0;
-            kept.1 += if tied { next.1 } else { 0.0 };
+        struct Mass {
+            value: f64,
+            weight: f64,
+        }
+        let rows = (0..x.len()).step_by(x.len().div_ceil(SAMPLE)).filter(|&row| !x[row].is_nan());
+        let mut masses: Vec<Mass> =
+            rows.map(|row| Mass { value: x[row], weight: weights[row] }).collect();
+        masses.sort_unstable_by(|a, b| a.value.total_cmp(&b.value));
+        masses.dedup_by(|next, kept| {
+            let tied = next.value == kept.value;
+            kept.weight += if tied { next.weight } else { 0.0 };
             tied
         });
-        let mut left: f64 = values.iter().map(|(_, w)| w).sum();
-        let (mut edges, mut filled) = (Vec::new(), 0.0);
-        for pair in values.windows(2) {
-            filled += pair[0].1;
+        // A bin closes once it has its share of the weight that the closed ones have left.
+        let mut unbinned: f64 = masses.iter().map(|mass| mass.weight).sum();
+        let mut filled = 0.0;
+        let mut edges = Vec::new();
+        for [last, next] in masses.array_windows() {
+            filled += last.weight;
             let open = bins - edges.len();
-            if open > 1 && (values.len() <= bins || filled * open as f64 >= left) {
-                let middle = pair[0].0.midpoint(pair[1].0);
-                edges.push(if middle < pair[1].0 { middle } else { pair[0].0 });
-                (left, filled) = (left - filled, 0.0);
+            if open > 1 && (masses.len() <= bins || filled * open as f64 >= unbinned) {
+                let middle = last.value.midpoint(next.value);
+                edges.push(if middle < next.value { middle } else { last.value });
+                unbinned -= filled;
+                filled = 0.0;
             }
         }
         Self::Numeric(edges)
@@ -96,9 +107,9 @@ pub(super) fn encode(
     x: ArrayView2<f64>,
     wanted: impl Fn(usize) -> bool + Sync,
 ) -> Vec<u8> {
-    assert_eq!(x.ncols(), binnings.len(), "the model was fitted to another number of columns");
     let mut codes = vec![0; x.len()];
-    let (width, block) = (binnings.len(), (1 << 14) / binnings.len() / LANES * LANES + LANES);
+    let width = binnings.len();
+    let block = (BLOCK_VALUES / width + 1).next_multiple_of(LANES);
     let blocks: Vec<_> = x.axis_chunks_iter(Axis(0), block).collect();
     codes.par_chunks_mut(block * width).zip(blocks).for_each(|(codes, x)| {
         for (j, binning) in binnings.iter().enumerate().filter(|&(j, _)| wanted(j)) {

@@ -6,18 +6,25 @@ use rayon::prelude::*;
 
 use self::binning::{Binning, encode};
 use self::tree::{CHUNK, Grower, Pair, Tree};
-use super::data::Data;
-use super::loss::differentiate;
-use super::{Error, Loss};
+use crate::data::Data;
+use crate::estimator::{linfa_fit, linfa_predict};
+use crate::loss::differentiate;
+use crate::{Error, Loss};
+
+/// The longest Newton step of a leaf on a log or logit scale. A leaf with next to no curvature asks
+/// for a huge one, and the quadratic model is worthless beyond a factor of `e^4`, about 50.
+const LONGEST_STEP: f64 = 4.0;
+/// Rows predicted by one task.
+const BLOCK: usize = 4096;
 
 /// Gradient-boosted trees on binned features, with Newton leaf values.
 ///
 /// A feature may be missing (NaN) or categorical. `fit_with` adds trees to an earlier model.
 ///
 /// ```
+/// use mt_learn::ndarray::array;
+/// use mt_learn::prelude::*;
 /// use mt_learn::{Boost, Loss};
-/// use linfa::prelude::*;
-/// use ndarray::array;
 ///
 /// let data = Dataset::new(array![[1.0], [2.0], [f64::NAN]], array![0.1, 0.1, 0.9]);
 /// let model = Boost::new(Loss::Logistic).fit(&data.with_weights(array![500., 500., 500.]))?;
@@ -25,6 +32,7 @@ use super::{Error, Loss};
 /// # Ok::<(), mt_learn::Error>(())
 /// ```
 #[derive(Debug, Clone)]
+#[must_use]
 pub struct Boost {
     loss: Loss,
     trees: usize,
@@ -117,22 +125,23 @@ impl Boost {
         Error::unless_non_negative("the least leaf weight", self.min_leaf_weight)?;
         Error::unless_non_negative("the least gain", self.min_gain)?;
         Error::unless_non_negative("the ridge penalty", self.ridge)?;
-        let unbounded = self.loss != Loss::GammaInverse;
-        Error::unless(unbounded, "the power of the link", -1.0, "0 for trees: use Loss::Gamma")?;
+        if self.loss == Loss::GammaInverse {
+            return Err(Error::Loss(self.loss));
+        }
         data.check_targets(self.loss)
     }
 
     /// The Newton step, which on a log or logit scale is trusted only so far.
     fn leaf_value(&self, [gradient, hessian]: Pair) -> f64 {
         let step = -gradient / (hessian + self.ridge).max(f64::MIN_POSITIVE);
-        self.learning_rate * if self.loss == Loss::Squared { step } else { step.clamp(-4.0, 4.0) }
+        let longest = if self.loss == Loss::Squared { f64::INFINITY } else { LONGEST_STEP };
+        self.learning_rate * step.clamp(-longest, longest)
     }
 
-    /// Fits to checked data, from `start` where the learner can use a warm start.
-    pub fn train(&self, data: &Data, start: Option<FittedBoost>) -> Result<FittedBoost, Error> {
+    fn train(&self, data: &Data, start: Option<FittedBoost>) -> Result<FittedBoost, Error> {
         self.check(data)?;
         let mut model = match start {
-            Some(model) if model.loss == self.loss && model.gains.len() == data.x.ncols() => model,
+            Some(model) if model.loss == self.loss && model.columns() == data.x.ncols() => model,
             Some(_) => return Err(Error::Start),
             None => FittedBoost {
                 loss: self.loss,
@@ -148,7 +157,8 @@ impl Boost {
         let mut pairs = vec![[0.0; 2]; eta.len()];
         for _ in 0..self.trees {
             pairs.par_chunks_mut(CHUNK).enumerate().for_each(|(chunk, pairs)| {
-                let rows = [&data.y, &data.weights, &eta].map(|values| &values[chunk * CHUNK..]);
+                let rows =
+                    [&data.y[..], &data.weights, &eta].map(|values| &values[chunk * CHUNK..]);
                 differentiate(self.loss, rows, pairs);
             });
             let tree = grower.grow(&pairs, &mut eta, &mut model.gains);
@@ -168,6 +178,7 @@ linfa_predict!(FittedBoost);
 
 /// A fitted [`Boost`].
 #[derive(Debug, Clone)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct FittedBoost {
     loss: Loss,
     binnings: Vec<Binning>,
@@ -190,14 +201,19 @@ impl FittedBoost {
     fn eta(&self, codes: &[u8]) -> Vec<f64> {
         let features = self.binnings.len();
         let mut eta = vec![self.base; codes.len() / features];
-        eta.par_chunks_mut(4096).zip(codes.par_chunks(4096 * features)).for_each(|(eta, codes)| {
-            self.trees.iter().for_each(|tree| tree.add_to(codes, features, eta));
-        });
+        eta.par_chunks_mut(BLOCK).zip(codes.par_chunks(BLOCK * features)).for_each(
+            |(eta, codes)| {
+                self.trees.iter().for_each(|tree| tree.add_to(codes, features, eta));
+            },
+        );
         eta
     }
 
-    /// The fitted mean of the response at each row of `x`.
-    pub fn means(&self, x: ArrayView2<f64>) -> Array1<f64> {
+    fn columns(&self) -> usize {
+        self.binnings.len()
+    }
+
+    fn means(&self, x: ArrayView2<f64>) -> Array1<f64> {
         let codes = encode(&self.binnings, x, |column| self.gains[column] > 0.0);
         self.eta(&codes).into_iter().map(|eta| self.loss.mean(eta)).collect()
     }

@@ -14,6 +14,18 @@ type Histogram = Vec<[Pair; 256]>;
 
 /// Rows summed by one task. It is fixed, so that sums do not depend on the number of threads.
 pub(super) const CHUNK: usize = 1 << 14;
+/// The most tasks for one histogram, each of which needs a histogram of its own.
+const MOST_TASKS: usize = 16;
+/// Rows that descend a tree in step.
+const LANES: usize = 64;
+
+// A histogram is found by subtracting its sibling from their parent, which leaves rounding errors.
+/// A bin with less than this share of a node's Hessian is empty.
+const EMPTY_BIN: f64 = 1e-12;
+/// A leaf needs this share of it, so that no run of empty bins makes one.
+const LEAST_LEAF: f64 = 1e-9;
+/// A split must beat the best so far by this factor, so that the first of tied splits wins.
+const TIE_MARGIN: f64 = 1.0 + 1e-10;
 
 #[inline]
 fn plus(a: Pair, b: Pair) -> Pair {
@@ -27,6 +39,7 @@ fn minus(a: Pair, b: Pair) -> Pair {
 
 /// Sends a row to the right if the bit of its code is set.
 #[derive(Debug, Clone, Copy, Default)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 struct Test {
     feature: usize,
     right: [u64; 4],
@@ -41,6 +54,7 @@ impl Test {
 
 /// A leaf is its own first child and sends every row there.
 #[derive(Debug, Clone)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 struct Node {
     test: Test,
     first_child: usize,
@@ -48,6 +62,7 @@ struct Node {
 }
 
 #[derive(Debug, Clone)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(super) struct Tree {
     nodes: Vec<Node>,
     depth: usize,
@@ -61,8 +76,8 @@ impl Tree {
 
     /// Adds the tree to `eta`. Rows descend in step, which hides the latency of each look-up.
     pub fn add_to(&self, codes: &[u8], features: usize, eta: &mut [f64]) {
-        for (codes, eta) in codes.chunks(64 * features).zip(eta.chunks_mut(64)) {
-            let mut at = [0; 64];
+        for (codes, eta) in codes.chunks(LANES * features).zip(eta.chunks_mut(LANES)) {
+            let mut at = [0; LANES];
             for _ in 0..self.depth {
                 for (at, row) in at.iter_mut().zip(codes.chunks_exact(features)) {
                     let node = &self.nodes[*at];
@@ -171,7 +186,8 @@ impl<'a> Grower<'a> {
         if rows.len() <= CHUNK {
             return of_rows(rows);
         }
-        let size = rows.len().div_ceil(rows.len().div_ceil(CHUNK).next_power_of_two().min(16));
+        let tasks = rows.len().div_ceil(CHUNK).next_power_of_two().min(MOST_TASKS);
+        let size = rows.len().div_ceil(tasks);
         let mut parts: Vec<Histogram> = rows.par_chunks(size).map(of_rows).collect();
         let mut total = parts.swap_remove(0);
         for part in parts {
@@ -181,20 +197,21 @@ impl<'a> Grower<'a> {
         total
     }
 
+    /// The split of highest score, the sum of `gradient^2 / (hessian + ridge)` over its two sides.
+    /// Its gain is half of what that adds to the node's own score.
     fn best_split(&self, histogram: Histogram, sum: Pair) -> Option<(Split, Histogram)> {
         let Boost { ridge, min_leaf_weight, min_gain, .. } = *self.settings;
-        let least = min_leaf_weight.max(1e-9 * sum[1]);
+        let least = min_leaf_weight.max(LEAST_LEAF * sum[1]);
         if sum[1] < 2.0 * least {
             return None;
         }
         let whole = sum[0] * sum[0] / (sum[1] + ridge);
-        // Among splits that tie up to rounding, the first wins.
-        let margin = 1.0 + 1e-10;
-        let (mut bar, mut best) = ((whole + 2.0 * min_gain) * margin, None);
+        let mut bar = (whole + 2.0 * min_gain) * TIE_MARGIN;
+        let mut best = None;
         let mut order: Vec<u8> = Vec::with_capacity(256);
         for (feature, (bins, binning)) in histogram.iter().zip(self.binnings).enumerate() {
             let at = |code: u8| bins[usize::from(code)];
-            let filled = |code: &u8| at(*code)[1] > 1e-12 * sum[1];
+            let filled = |code: &u8| at(*code)[1] > EMPTY_BIN * sum[1];
             order.clear();
             order.extend(0..binning.bins() as u8);
             if let Binning::Categorical(_) = binning {
@@ -204,22 +221,25 @@ impl<'a> Grower<'a> {
             }
             let has_missing = filled(&MISSING);
             for missing_left in [false, true].into_iter().take(1 + usize::from(has_missing)) {
-                let (mut left, mut found) =
-                    (if missing_left { at(MISSING) } else { [0.0; 2] }, None);
+                let mut left = if missing_left { at(MISSING) } else { [0.0; 2] };
+                let mut found = None;
                 for (position, &code) in order.iter().enumerate() {
                     left = plus(left, at(code));
                     let right = minus(sum, left);
                     let (a, b) = (left[1] + ridge, right[1] + ridge);
+                    // The score times `a b`, which saves two divisions.
                     let scaled = left[0] * left[0] * b + right[0] * right[0] * a;
                     if scaled > bar * a * b && left[1] >= least && right[1] >= least {
-                        (bar, found) = (scaled / (a * b) * margin, Some((position, left)));
+                        bar = scaled / (a * b) * TIE_MARGIN;
+                        found = Some((position, left));
                     }
                 }
                 let Some((position, left)) = found else { continue };
                 // Codes that this node has not seen follow the missing values or the heavier side.
                 let others_left = if has_missing { missing_left } else { 2.0 * left[1] >= sum[1] };
-                let (cut, mut right) = (order.split_at(position + 1), [0; 4]);
-                for &code in if others_left { cut.1 } else { cut.0 } {
+                let (left_codes, right_codes) = order.split_at(position + 1);
+                let mut right = [0; 4];
+                for &code in if others_left { right_codes } else { left_codes } {
                     right[usize::from(code >> 6)] |= 1 << (code & 63);
                 }
                 let right = if others_left { right } else { right.map(|bits: u64| !bits) };
@@ -237,7 +257,9 @@ impl<'a> Grower<'a> {
         let (spare, mut right) = (&mut self.spare[..order.len()], 0);
         for i in 0..order.len() {
             let row = order[i];
-            (order[i - right], spare[right]) = (row, row);
+            // Writing to both sides and advancing only one needs no branch.
+            order[i - right] = row;
+            spare[right] = row;
             right += usize::from(sides[usize::from(codes[row as usize])]);
         }
         let left = order.len() - right;

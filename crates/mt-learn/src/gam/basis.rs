@@ -1,17 +1,20 @@
 //! The terms of a GAM: their basis functions and penalties.
 
 use linfa_linalg::eigh::EigValsh;
-use multiversion::multiversion;
 use ndarray::linalg::kron;
-use ndarray::{Array1, Array2, ArrayView1, ArrayView2, s};
+use ndarray::{Array2, ArrayView1, s};
 
 use crate::Error;
 use crate::data::Data;
-use crate::loss::Expansion;
-use crate::newton::Design;
+
+/// The most coefficients in a term. Each step takes time in proportion to the cube of their number.
+const MOST_COEFFICIENTS: usize = 2500;
+/// A smaller eigenvalue of a roughness penalty is rounding error: lines have no roughness.
+const LEAST_EIGENVALUE: f64 = 1e-13;
 
 /// One additive term of a [`Gam`](super::Gam). A missing value (NaN) contributes a constant of its own.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum Term {
     /// A P-spline (Eilers and Marx 1996): cubic B-splines on even knots over the column's range,
     /// with one penalty, on second differences. It is constant beyond that range.
@@ -45,13 +48,14 @@ impl Term {
     }
 
     /// The runs of basis functions that cover one row.
-    fn runs(&self) -> usize {
+    pub(super) fn runs(&self) -> usize {
         if let Self::Tensor { .. } = self { 4 } else { 1 }
     }
 }
 
 /// Cubic B-splines on even knots.
 #[derive(Debug, Clone)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 struct Spline {
     low: f64,
     /// Knot intervals per unit of the column.
@@ -79,6 +83,7 @@ impl Spline {
     }
 }
 
+/// `D' D`, for the matrix `D` of second differences.
 fn second_differences(size: usize) -> Array2<f64> {
     let mut d = Array2::zeros((size - 2, size));
     for i in 0..size - 2 {
@@ -89,6 +94,7 @@ fn second_differences(size: usize) -> Array2<f64> {
 
 /// A term with its knots or levels fixed. Its last coefficient belongs to missing values.
 #[derive(Debug, Clone)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(super) struct Basis {
     pub term: Term,
     splines: Vec<Spline>,
@@ -100,161 +106,102 @@ pub(super) struct Basis {
     pub spectra: Array2<f64>,
 }
 
+/// The roughness penalties of a term, with the eigenvalues of each.
+#[derive(Default)]
+struct Roughness {
+    matrices: Vec<Array2<f64>>,
+    eigenvalues: Vec<Vec<f64>>,
+}
+
+impl Roughness {
+    /// For `size` B-splines in each of one or two directions.
+    fn new(size: usize, directions: usize) -> Result<Self, Error> {
+        let margin = second_differences(size);
+        let values = margin.eigvalsh().map_err(|error| Error::Numerical(error.to_string()))?;
+        let values = values.mapv(|value| if value > LEAST_EIGENVALUE { value } else { 0.0 });
+        if directions == 1 {
+            return Ok(Self { matrices: vec![margin], eigenvalues: vec![values.to_vec()] });
+        }
+        let identity = Array2::eye(size);
+        let coefficients = 0..size * size;
+        Ok(Self {
+            matrices: vec![kron(&margin, &identity), kron(&identity, &margin)],
+            eigenvalues: vec![
+                coefficients.clone().map(|at| values[at % size]).collect(),
+                coefficients.map(|at| values[at / size]).collect(),
+            ],
+        })
+    }
+}
+
 impl Basis {
+    /// The term on these data, with its first coefficient at `offset`.
     pub fn new(term: Term, data: &Data, offset: usize) -> Result<Self, Error> {
-        let (splines, margin, width) = match term {
+        let mut splines = Vec::new();
+        let (width, roughness) = match term {
             Term::Factor { column } => {
                 data.check_levels(column)?;
-                (
-                    vec![],
-                    Array2::zeros((0, 0)),
-                    data.x.column(column).fold(0.0, |top, x| x.max(top)) as usize + 1,
-                )
+                let highest = data.x.column(column).fold(0.0, |top, x| x.max(top));
+                (highest as usize + 1, Roughness::default())
             }
             Term::Smooth { size, .. } | Term::Tensor { size, .. } => {
-                let width = size.saturating_pow(term.columns().len() as u32);
+                let directions = term.columns().len();
+                let width = size.saturating_pow(directions as u32);
+                let fits = size >= 4 && width <= MOST_COEFFICIENTS;
                 let needs = "at least 4, with at most 2,500 coefficients in the term";
-                Error::unless(size >= 4 && width <= 2500, "a basis size", size as f64, needs)?;
-                let mut splines = Vec::new();
+                Error::unless(fits, "a basis size", size as f64, needs)?;
                 for &column in term.columns() {
                     data.check_column(column, |x| !x.is_infinite(), "finite numbers or NaN")?;
                     splines.push(Spline::new(data.x.column(column), size));
                 }
-                (splines, second_differences(size), width)
+                (width, Roughness::new(size, directions)?)
             }
         };
-        let (size, one) = (margin.nrows(), Array2::eye(margin.nrows()));
-        let values = margin.eigvalsh().map_err(|error| Error::Numerical(error.to_string()))?;
-        // Lines have no roughness, and rounding must not give them any.
-        let value = |at: usize| if values[at] > 1e-13 { values[at] } else { 0.0 };
-        let spectra =
-            Array2::from_shape_fn((splines.len() + 1, width + 1), |(penalty, at)| match penalty {
-                _ if penalty == splines.len() => 1.0,
-                _ if at == width => 0.0,
-                0 => value(at % size),
-                _ => value(at / size),
-            });
-        let roughness = match splines.len() {
-            0 => vec![],
-            1 => vec![margin],
-            _ => vec![kron(&margin, &one), kron(&one, &margin)],
-        };
-        let padded = roughness.iter().map(|penalty| {
-            let mut padded = Array2::zeros((width + 1, width + 1));
-            padded.slice_mut(s![..width, ..width]).assign(penalty);
-            padded
-        });
-        let penalties = padded.chain([Array2::eye(width + 1)]).collect();
+
+        // The coefficient of the missing values has no roughness, and only the ridge reaches it.
+        let ridge = roughness.matrices.len();
+        let mut penalties = vec![Array2::zeros((width + 1, width + 1)); ridge];
+        let mut spectra = Array2::zeros((ridge + 1, width + 1));
+        for (j, penalty) in penalties.iter_mut().enumerate() {
+            penalty.slice_mut(s![..width, ..width]).assign(&roughness.matrices[j]);
+            spectra.slice_mut(s![j, ..width]).assign(&ndarray::aview1(&roughness.eigenvalues[j]));
+        }
+        penalties.push(Array2::eye(width + 1));
+        spectra.row_mut(ridge).fill(1.0);
         Ok(Self { term, splines, range: offset..offset + width + 1, penalties, spectra })
     }
 
     /// Adds the basis functions that cover one row, in increasing order of coefficient.
     #[inline]
-    fn evaluate(&self, x: &ArrayView1<f64>, runs: &mut Vec<Run>) {
+    pub fn evaluate(&self, x: &ArrayView1<f64>, runs: &mut Vec<Run>) {
         let (offset, missing) = (self.range.start, self.range.end - 1);
-        let single = |at, value| (at, [value, 0.0, 0.0, 0.0]);
+        let single = |first, value| Run { first, values: [value, 0.0, 0.0, 0.0] };
         match self.term {
             Term::Factor { column } if !x[column].is_nan() => {
                 let at = offset.saturating_add(x[column] as usize);
-                runs.push(single(at.min(missing), f64::from(at < missing && x[column] >= 0.0)));
+                let is_known = at < missing && x[column] >= 0.0;
+                runs.push(single(at.min(missing), f64::from(is_known)));
             }
             Term::Smooth { column, .. } if !x[column].is_nan() => {
                 let (first, values) = self.splines[0].at(x[column]);
-                runs.push((offset + first, values));
+                runs.push(Run { first: offset + first, values });
             }
             Term::Tensor { columns: [j, k], size } if !x[j].is_nan() && !x[k].is_nan() => {
-                let ((a, down), (b, across)) = (self.splines[0].at(x[j]), self.splines[1].at(x[k]));
-                runs.extend(
-                    (0..4).map(|i| (offset + (a + i) * size + b, across.map(|v| down[i] * v))),
-                );
+                let (top, down) = self.splines[0].at(x[j]);
+                let (left, across) = self.splines[1].at(x[k]);
+                runs.extend((0..4).map(|i| Run {
+                    first: offset + (top + i) * size + left,
+                    values: across.map(|value| down[i] * value),
+                }));
             }
             _ => runs.extend((0..self.term.runs()).map(|i| single(missing, f64::from(i == 0)))),
         }
     }
 }
 
-/// Four neighbouring entries of a row, and the column of the first.
-type Run = (usize, [f64; 4]);
-
-/// A sparse model matrix with the same number of runs in every row, besides the constant column.
-pub(super) struct Rows {
-    width: usize,
-    stride: usize,
-    runs: Vec<Run>,
-}
-
-impl Rows {
-    pub fn new(bases: &[Basis], x: ArrayView2<f64>) -> Self {
-        let stride = bases.iter().map(|basis| basis.term.runs()).sum::<usize>();
-        let mut runs = Vec::with_capacity(stride * x.nrows());
-        for x in x.rows() {
-            bases.iter().for_each(|basis| basis.evaluate(&x, &mut runs));
-        }
-        Self { width: bases.last().map_or(1, |basis| basis.range.end), stride, runs }
-    }
-
-    pub fn width(&self) -> usize {
-        self.width
-    }
-
-    fn row(&self, row: usize) -> &[Run] {
-        &self.runs[row * self.stride..][..self.stride]
-    }
-}
-
-/// A run may reach this far past the last column, with zeros.
-const OVERHANG: usize = 3;
-
-#[inline(always)]
-fn add_run(sums: &mut [f64], scale: f64, (at, values): &Run) {
-    let sums: &mut [f64; 4] =
-        sums[*at..].first_chunk_mut().expect("there is room for the overhang");
-    let before = *sums;
-    *sums = std::array::from_fn(|i| before[i] + scale * values[i]);
-}
-
-/// The gradient, and the Hessian's first row and lower triangle, each row with its overhang.
-#[multiversion(targets("x86_64+avx2"))]
-fn accumulate(design: &Rows, expansion: &Expansion) -> [Vec<f64>; 3] {
-    let padded = design.width + OVERHANG;
-    let [mut gradient, mut first, mut lower] =
-        [padded, padded, padded * padded].map(|size| vec![0.0; size]);
-    for (row, (&g, &h)) in expansion.gradient.iter().zip(&expansion.hessian).enumerate() {
-        let runs = design.row(row);
-        for (slot, run) in runs.iter().enumerate() {
-            add_run(&mut gradient, g, run);
-            add_run(&mut first, h, run);
-            for (i, value) in run.1.iter().enumerate() {
-                let sums = &mut lower[(run.0 + i) * padded..];
-                for other in &runs[..=slot] {
-                    add_run(sums, h * value, other);
-                }
-            }
-        }
-    }
-    (gradient[0], first[0]) = (expansion.gradient.iter().sum(), expansion.hessian.iter().sum());
-    [gradient, first, lower]
-}
-
-impl Design for Rows {
-    fn apply(&self, beta: &[f64], eta: &mut [f64]) {
-        let beta = [beta, &[0.0; OVERHANG]].concat();
-        let term = |(at, v): &Run| {
-            let b = &beta[*at..][..4];
-            (b[0] * v[0] + b[2] * v[2]) + (b[1] * v[1] + b[3] * v[3])
-        };
-        for (row, eta) in eta.iter_mut().enumerate() {
-            *eta = beta[0] + self.row(row).iter().map(term).sum::<f64>();
-        }
-    }
-
-    fn project(&self, expansion: &Expansion) -> (Array1<f64>, Array2<f64>) {
-        let ([mut gradient, first, lower], width) = (accumulate(self, expansion), self.width);
-        gradient.truncate(width);
-        let entry = |(j, k): (usize, usize)| match (j.max(k), j.min(k)) {
-            (j, 0) => first[j],
-            (j, k) => lower[j * (width + OVERHANG) + k],
-        };
-        (gradient.into(), Array2::from_shape_fn((width, width), entry))
-    }
+/// Four neighbouring entries in a row of the model matrix.
+pub(super) struct Run {
+    /// The column of the first.
+    pub first: usize,
+    pub values: [f64; 4],
 }

@@ -1,24 +1,49 @@
 mod basis;
+mod rows;
 
-use ndarray::{Array1, Array2, ArrayView2, s};
+use ndarray::{Array1, Array2, ArrayView2, Axis, aview1, s};
 
+use self::basis::Basis;
 pub use self::basis::Term;
-use self::basis::{Basis, Rows};
-use super::data::Data;
-use super::linalg::Cholesky;
-use super::newton::{Design, Newton};
-use super::{Error, Loss, Stop};
+use self::rows::Rows;
+use crate::data::Data;
+use crate::estimator::{linfa_fit, linfa_predict};
+use crate::iterate::{Design, Iterate};
+use crate::linalg::Cholesky;
+use crate::newton::{Newton, Step};
+use crate::{Error, Loss, Stop};
+
+/// The B-splines of a smooth that is not given a size, as many as mgcv takes.
+const DEFAULT_SIZE: usize = 10;
+/// The most updates of the penalties on one quadratic model of the loss, which goes stale as they move.
+const MOST_UPDATES: usize = 10;
+/// Pearson's statistic is divided by at least this share of the total weight, so that the
+/// dispersion stays finite when the fit nearly interpolates.
+const LEAST_RESIDUAL_SHARE: f64 = 0.1;
+/// Penalties have settled once none could raise the log evidence by more than about this.
+const SETTLED: f64 = 2e-3;
+/// One update multiplies or divides a penalty by at most this, since it comes from a local model.
+const LARGEST_FACTOR: f64 = 20.0;
+/// A penalty stays between these multiples of the information in the data. Beyond them a term is
+/// all but free or all but gone, and going on would only spoil the conditioning.
+const LEAST_PENALTY: f64 = 1e-8;
+const MOST_PENALTY: f64 = 1e3;
+/// Keeps both sides of the update's ratio positive despite rounding.
+const TINY: f64 = 1e-12;
+/// Rows whose model matrix is held at once in a prediction.
+const BLOCK: usize = 1024;
 
 /// A generalised additive model of penalised splines, tensor smooths and factors.
 ///
 /// It minimises `sum w loss + sum lambda_j beta' S_j beta / 2`. Unless they are fixed, the
 /// `lambda_j` maximise the Laplace evidence (REML), by the Fellner-Schall update of Wood and
-/// Fasiolo (2017), and a further ridge on each term lets a useless one vanish.
+/// Fasiolo (2017), and a further ridge on each term lets a useless one vanish. A warm start keeps
+/// its own terms and knots.
 ///
 /// ```
+/// use mt_learn::ndarray::{Array, array};
+/// use mt_learn::prelude::*;
 /// use mt_learn::{Gam, Loss};
-/// use linfa::prelude::*;
-/// use ndarray::{Array, array};
 ///
 /// let x = Array::linspace(0.0, 3.0, 200);
 /// let data = Dataset::new(x.to_shape((200, 1))?.to_owned(), x.mapv(f64::sin));
@@ -27,6 +52,7 @@ use super::{Error, Loss, Stop};
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 #[derive(Debug, Clone)]
+#[must_use]
 pub struct Gam {
     loss: Loss,
     terms: Option<Vec<Term>>,
@@ -77,8 +103,9 @@ impl Gam {
     }
 
     fn start(&self, data: &Data) -> Result<FittedGam, Error> {
-        let smooths =
-            || (0..data.x.ncols()).map(|column| Term::Smooth { column, size: 10 }).collect();
+        let smooths = || {
+            (0..data.x.ncols()).map(|column| Term::Smooth { column, size: DEFAULT_SIZE }).collect()
+        };
         let (mut bases, mut width) = (Vec::new(), 1);
         for term in self.terms.clone().unwrap_or_else(smooths) {
             let basis = Basis::new(term, data, width)?;
@@ -87,23 +114,26 @@ impl Gam {
         }
         let mut beta = Array1::zeros(width);
         beta[0] = self.loss.link(data.mean());
-        let unit = self.loss.derivatives(data.mean(), beta[0]).1;
+        // Each penalty starts out worth one row.
+        let unit = self.loss.information(data.mean());
         Ok(FittedGam {
             loss: self.loss,
             columns: data.x.ncols(),
             lambdas: bases.iter().map(|basis| vec![unit; basis.penalties.len()]).collect(),
             bases,
             beta,
-            freedom: f64::NAN,
+            freedom: None,
             stop: Stop::IterationLimit,
         })
     }
 
-    /// A warm start keeps the terms and knots of `start`.
-    pub fn train(&self, data: &Data, start: Option<FittedGam>) -> Result<FittedGam, Error> {
+    fn train(&self, data: &Data, start: Option<FittedGam>) -> Result<FittedGam, Error> {
         data.check_targets(self.loss)?;
         let dispersion = self.dispersion.unwrap_or(1.0);
         Error::unless(dispersion > 0.0, "the dispersion", dispersion, "positive")?;
+        let observed = self.observed.unwrap_or(1.0);
+        let is_share = observed > 0.0 && observed <= 1.0;
+        Error::unless(is_share, "the observed share", observed, "above 0 and at most 1")?;
         let mut model = start.map_or_else(|| self.start(data), Ok)?;
         if model.loss != self.loss || model.columns != data.x.ncols() {
             return Err(Error::Start);
@@ -112,16 +142,16 @@ impl Gam {
             model.fix(penalties)?;
         }
         let design = Rows::new(&model.bases, data.x.view());
-        let mut newton =
-            Newton::new(&design, data, self.loss, design.width(), Some(model.beta.clone()));
+        let mut newton = Newton::new(&design, data, self.loss, Some(model.beta.to_vec()));
         model.stop = Stop::IterationLimit;
         for _ in 0..self.max_iterations {
-            let (converged, hessian) = newton.step(&model.penalty())?;
-            model.beta.assign(&newton.beta);
-            let moving =
-                self.penalties.is_none() && self.tune(&mut model, &newton, hessian, data)?;
-            if converged && !moving {
-                model.stop = Stop::Converged;
+            let step = newton.step(&model.penalty())?;
+            model.beta.assign(&aview1(&newton.point.beta));
+            let stop = step.stop;
+            let tunes = self.penalties.is_none() && !step.restarted;
+            let penalties_moved = tunes && self.tune(&mut model, &newton.point, step)?;
+            if let Some(stop) = stop.filter(|_| !penalties_moved) {
+                model.stop = stop;
                 break;
             }
         }
@@ -133,34 +163,39 @@ impl Gam {
     fn tune(
         &self,
         model: &mut FittedGam,
-        newton: &Newton<Rows>,
-        mut factor: Cholesky,
-        data: &Data,
+        point: &Iterate<Rows>,
+        step: Step,
     ) -> Result<bool, Error> {
+        let Step { hessian, mut factor, .. } = step;
+        let data = point.data;
         let known = self.dispersion.or(self.loss.has_unit_dispersion().then_some(1.0));
-        let pearson =
-            if known.is_none() { data.pearson(self.loss, newton.eta.iter().copied()) } else { 0.0 };
-        let information =
-            data.total * self.loss.derivatives(data.mean(), self.loss.link(data.mean())).1;
+        let pearson = match known {
+            Some(_) => 0.0,
+            None => data.pearson(self.loss, point.eta.iter().copied()),
+        };
+        let information = data.total * self.loss.information(data.mean());
         let mut penalty = model.penalty();
-        let pull = (&newton.hessian + &penalty).dot(&newton.beta);
-        let (mut beta, mut moved) = (newton.beta.clone(), false);
+        let mut beta = model.beta.clone();
+        // The right side of the normal equations, `X' W z`, is the same under every penalty.
+        let right_side = (&hessian + &penalty).dot(&beta);
         if let Some(share) = self.observed.filter(|&share| share < 1.0) {
-            factor = Cholesky::new(share * &newton.hessian + &penalty)?;
+            factor = Cholesky::new(share * &hessian + &penalty)?;
         }
-        for _ in 0..10 {
+        let mut moved = false;
+        for _ in 0..MOST_UPDATES {
             let covariance = factor.inverse()?;
-            model.freedom = beta.len() as f64 - (&covariance * &penalty).sum();
-            let dispersion =
-                known.unwrap_or(pearson / (data.total - model.freedom).max(0.1 * data.total));
+            let freedom = beta.len() as f64 - (&covariance * &penalty).sum();
+            model.freedom = Some(freedom);
+            let residual_freedom = (data.total - freedom).max(LEAST_RESIDUAL_SHARE * data.total);
+            let dispersion = known.unwrap_or(pearson / residual_freedom);
             let moving = model.fellner_schall(&beta, &covariance, dispersion, information);
             moved |= moving;
             if !moving || self.observed.is_some() {
                 break;
             }
             penalty = model.penalty();
-            factor = Cholesky::new(&newton.hessian + &penalty)?;
-            beta = factor.solve(pull.clone())?;
+            factor = Cholesky::new(&hessian + &penalty)?;
+            beta = factor.solve(right_side.clone())?;
         }
         Ok(moved)
     }
@@ -171,6 +206,7 @@ linfa_predict!(FittedGam);
 
 /// A fitted [`Gam`].
 #[derive(Debug, Clone)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct FittedGam {
     loss: Loss,
     columns: usize,
@@ -178,12 +214,9 @@ pub struct FittedGam {
     /// For each term, the multiplier of each of its penalties.
     lambdas: Vec<Vec<f64>>,
     beta: Array1<f64>,
-    freedom: f64,
+    freedom: Option<f64>,
     stop: Stop,
 }
-
-/// Penalties have settled once none could raise the log evidence by more than about this.
-const SETTLED: f64 = 2e-3;
 
 impl FittedGam {
     /// The terms of the model.
@@ -193,7 +226,7 @@ impl FittedGam {
 
     /// The effective degrees of freedom, if smoothness was automatic.
     pub fn degrees_of_freedom(&self) -> Option<f64> {
-        Some(self.freedom).filter(|freedom| !freedom.is_nan())
+        self.freedom
     }
 
     /// For each column, the variance of its terms' coefficients. A tensor's is split evenly.
@@ -212,10 +245,13 @@ impl FittedGam {
         self.stop
     }
 
-    /// The fitted mean of the response at each row of `x`.
-    pub fn means(&self, x: ArrayView2<f64>) -> Array1<f64> {
+    fn columns(&self) -> usize {
+        self.columns
+    }
+
+    fn means(&self, x: ArrayView2<f64>) -> Array1<f64> {
         let (mut eta, beta) = (vec![0.0; x.nrows()], self.beta.to_vec());
-        for (x, eta) in x.axis_chunks_iter(ndarray::Axis(0), 1024).zip(eta.chunks_mut(1024)) {
+        for (x, eta) in x.axis_chunks_iter(Axis(0), BLOCK).zip(eta.chunks_mut(BLOCK)) {
             Rows::new(&self.bases, x).apply(&beta, eta);
         }
         eta.into_iter().map(|eta| self.loss.mean(eta)).collect()
@@ -239,7 +275,7 @@ impl FittedGam {
                 *lambda = value;
             }
         }
-        self.freedom = f64::NAN;
+        self.freedom = None;
         Ok(())
     }
 
@@ -255,8 +291,11 @@ impl FittedGam {
         total
     }
 
-    /// One Fellner-Schall update, with each penalty kept within a wide range around the
-    /// `information` in the data. Returns whether that moved them, as it does unless they have settled.
+    /// One Fellner-Schall update, with `S` the sum of the penalties and `V` the `covariance`:
+    ///
+    /// `lambda_j <- lambda_j dispersion (tr(S^-1 S_j) - tr(V S_j)) / (beta' S_j beta)`.
+    ///
+    /// Returns whether that moved the penalties, as it does unless they have settled.
     fn fellner_schall(
         &mut self,
         beta: &Array1<f64>,
@@ -267,16 +306,19 @@ impl FittedGam {
         let (mut moving, mut updated) = (false, self.lambdas.clone());
         for (basis, lambdas) in self.bases.iter().zip(&mut updated) {
             let covariance = covariance.slice(s![basis.range.clone(), basis.range.clone()]);
-            let prior = basis.spectra.t().dot(&ndarray::aview1(lambdas));
+            let total_spectrum = basis.spectra.t().dot(&aview1(lambdas));
             let beta = beta.slice(s![basis.range.clone()]);
             let penalties = basis.penalties.iter().zip(basis.spectra.rows());
             for (lambda, (matrix, spectrum)) in lambdas.iter_mut().zip(penalties) {
-                let learnt = (&spectrum / &prior).sum() - (&covariance * matrix).sum();
-                let freedom = (*lambda * learnt).max(1e-12);
-                let roughness = (*lambda * matrix.dot(&beta).dot(&beta) / dispersion).max(1e-12);
-                let moved = *lambda * (freedom / roughness).clamp(0.05, 20.0);
-                let moved = moved.clamp(1e-8 * information, 1e3 * information);
-                moving |= (freedom - roughness).abs() * (moved / *lambda).ln().abs() > SETTLED;
+                let traces = (&spectrum / &total_spectrum).sum() - (&covariance * matrix).sum();
+                let freedom = (*lambda * traces).max(TINY);
+                let roughness = (*lambda * matrix.dot(&beta).dot(&beta) / dispersion).max(TINY);
+                let factor = (freedom / roughness).clamp(LARGEST_FACTOR.recip(), LARGEST_FACTOR);
+                let moved = (*lambda * factor)
+                    .clamp(LEAST_PENALTY * information, MOST_PENALTY * information);
+                // The slope of the log evidence in `ln lambda`, times the length of the move.
+                let gain = (freedom - roughness).abs() * (moved / *lambda).ln().abs();
+                moving |= gain > SETTLED;
                 *lambda = moved;
             }
         }

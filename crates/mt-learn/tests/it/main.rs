@@ -2,6 +2,8 @@
 
 mod against_r;
 mod regression;
+mod sample;
+mod stopping;
 mod weights;
 
 use linfa::DatasetBase;
@@ -33,7 +35,7 @@ fn fixture(target: &str) -> Table {
 }
 
 fn table(x: Array2<f64>, values: Array1<f64>, weights: Array1<f64>) -> Table {
-    DatasetBase::new(x, Weighted { values, weights })
+    mt_learn::weighted(x, values, weights)
 }
 
 /// Asserts that the values differ by at most `tolerance` times the largest one expected.

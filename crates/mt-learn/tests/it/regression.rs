@@ -2,7 +2,7 @@
 
 use approx::assert_relative_eq;
 use linfa::prelude::*;
-use mt_learn::{Boost, ElasticNet, Error, Gam, Glm, Loss, Term};
+use mt_learn::{Boost, ElasticNet, Error, Gam, Glm, Loss, NaturalSpline, Term};
 use ndarray::{Array1, Array2, ArrayView1, array};
 use rand::prelude::*;
 use rand_xoshiro::Xoshiro256PlusPlus;
@@ -105,6 +105,24 @@ fn aliased_constant_and_separating_columns_still_fit() {
     }
 }
 
+/// The natural cubic spline through (0, 0), (1, 1) and (2, 0) is `(3 x - x^3) / 2` up to 1, is
+/// symmetric about 1, and goes on straight with the slope 3 / 2 that it has at each end.
+#[test]
+fn a_natural_spline_interpolates_as_derived() {
+    let spline = NaturalSpline::new([0.0, 1.0, 2.0]).unwrap();
+    let data = Dataset::new(spline.basis(array![0.0, 1.0, 2.0].view()), array![0.0, 1.0, 0.0]);
+    let model = Glm::new(Loss::Squared).fit(&data).unwrap();
+    let found = model.predict(&spline.basis(array![-1.0, 0.5, 1.5, 4.0].view()));
+    assert_close(&found, &array![-1.5, 0.6875, 0.6875, -3.0], 1e-9, "spline");
+}
+
+#[test]
+#[should_panic(expected = "x has 5 columns, but the model has 4")]
+fn a_prediction_needs_the_columns_of_the_fit() {
+    let model = Gam::new(Loss::Squared).penalties([1.0; 4]).fit(&fixture("squared")).unwrap();
+    model.predict(&Array2::<f64>::zeros((1, 5)));
+}
+
 #[test]
 fn bad_data_and_settings_are_named() {
     let mut data = fixture("poisson");
@@ -114,6 +132,11 @@ fn bad_data_and_settings_are_named() {
     assert!(matches!(beyond.fit(&data), Err(Error::Setting { value: 9.0, .. })));
     let fractions = Boost::new(Loss::Poisson).categorical([0]);
     assert!(matches!(fractions.fit(&data), Err(Error::Feature { column: 0, .. })));
+    assert!(matches!(Gam::new(Loss::Poisson).observed(0.0).fit(&data), Err(Error::Setting { .. })));
+    assert!(matches!(Boost::new(Loss::GammaInverse).fit(&data), Err(Error::Loss(_))));
+    for knots in [&[1.0][..], &[0.0, 1.0, 1.0], &[0.0, f64::NAN]] {
+        assert!(matches!(NaturalSpline::new(knots.to_vec()), Err(Error::Setting { .. })));
+    }
     let other_loss = Glm::new(Loss::Squared).fit(&data).ok();
     assert!(matches!(Glm::new(Loss::Poisson).fit_with(other_loss, &data), Err(Error::Start)));
 

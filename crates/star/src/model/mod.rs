@@ -105,16 +105,8 @@ fn sample(evidence: &[f32], columns: &[Vec<f32>]) -> (Vec<usize>, Vec<f64>) {
         let scale = 0.5 / (columns.len() + 1) as f64;
         chance.iter_mut().zip(column).for_each(|(sum, x)| *sum += scale * (excess(x) / total));
     }
-    let mut due = 0.5;
-    let take = |(row, chance): (usize, f64)| {
-        let chance = (chance * SAMPLE as f64).min(1.0);
-        due += chance;
-        (due >= 1.0).then(|| {
-            due -= 1.0;
-            (row, chance.recip())
-        })
-    };
-    chance.into_iter().enumerate().filter_map(take).unzip()
+    let chances = chance.into_iter().map(|share| share * SAMPLE as f64);
+    mt_learn::sample::draw(chances, 0.5).map(|drawn| (drawn.row, drawn.weight)).unzip()
 }
 
 /// EM on the masked likelihood. If a regression fails, the last one that did not stands: any
