@@ -4,6 +4,7 @@ use crate::Normal;
 
 /// A set of z-values. Each includes its limits.
 #[derive(Debug, Clone, Copy, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum Region {
     /// From this value up.
     Above(f64),

@@ -1,23 +1,29 @@
 //! The convex decreasing density, by Newton's method on an active set.
 
-use linfa_linalg::cholesky::SolveCInplace;
 use mt_core::{PValues, Prob};
-use ndarray::{Array1, Array2, Axis};
+use ndarray::{Array1, Array2};
 
 use crate::quadrature::{Bin, PLACE_BITS};
-use crate::{Error, Stop};
+use crate::{Error, Stop, nonnegative};
 
 /// The triangles end at 1/100, 2/100, ..., 1.
 const KNOTS: usize = 100;
-/// Bins of data between two knots.
+/// Bins of data between two knots, enough for the log density to be nearly quadratic over each.
 const BINS_PER_CELL: usize = 8;
+/// Newton's method needs some ten steps.
 const MOST_STEPS: usize = 200;
 /// A component joins the fit if it would raise the mean log-likelihood faster than this.
-const WORTHWHILE: f64 = 1e-9;
+const ENTRY_SLOPE: f64 = 1e-9;
+/// The fit ends when none would raise it this fast. The gap to `ENTRY_SLOPE` lets the last step get there.
+const CONVERGED_SLOPE: f64 = 100.0 * ENTRY_SLOPE;
+/// A step is tried down to a billionth of its length, and may raise the loss by rounding error.
+const MOST_HALVINGS: i32 = 30;
+const ROUNDING: f64 = 1e-15;
 
 /// The density of highest likelihood among mixtures of the uniform and the triangles
 /// `2 max(t - p, 0) / t^2`, t = 0.01, ..., 1 (Langaas, Lindqvist and Ferkingstad 2005).
 #[derive(Debug, Clone)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct ConvexDensity {
     /// The density at 0, 0.01, ..., 1. It is linear in between.
     heights: Array1<f64>,
@@ -67,15 +73,20 @@ impl ConvexDensity {
         weights[0] = 1.0;
         let mut stop = Stop::IterationLimit;
         for _ in 0..MOST_STEPS {
-            let (pull, hessian) = derivatives(&nodes, &weights.dot(&components), &components);
-            if pull.iter().all(|&pull| pull < 1.0 + 100.0 * WORTHWHILE) {
+            let (score, hessian) = derivatives(&nodes, &weights.dot(&components), &components);
+            // The gradient of the loss is `1 - score`.
+            if score.iter().all(|&score| score < 1.0 + CONVERGED_SLOPE) {
                 stop = Stop::Converged;
                 break;
             }
-            let step = least_positive(&hessian, &(2.0 * pull - 1.0), weights.clone()) - &weights;
+            // Since `hessian weights = score`, this is the linear term of the loss's quadratic model.
+            let linear = 2.0 * score - 1.0;
+            let target = nonnegative::minimise(&hessian, &linear, weights.clone(), ENTRY_SLOPE);
+            let step = target - &weights;
             let before = loss(&weights);
-            let mut trials = (0..30).map(|halvings| &weights + &step * 0.5_f64.powi(halvings));
-            let Some(better) = trials.find(|trial| loss(trial) <= before + 1e-15) else {
+            let mut trials =
+                (0..MOST_HALVINGS).map(|halvings| &weights + &step * 0.5_f64.powi(halvings));
+            let Some(better) = trials.find(|trial| loss(trial) <= before + ROUNDING) else {
                 stop = Stop::Stalled;
                 break;
             };
@@ -126,7 +137,8 @@ fn derivatives(
 ) -> (Array1<f64>, Array2<f64>) {
     // In the heights the Hessian is tridiagonal.
     let mut gradient = Array1::<f64>::zeros(KNOTS + 1);
-    let (mut diagonal, mut beside) = (gradient.clone(), [0.0; KNOTS]);
+    let mut diagonal = gradient.clone();
+    let mut beside = [0.0; KNOTS];
     for node in nodes {
         let density = node.density(heights);
         let (left, right) = ((1.0 - node.along) / density, node.along / density);
@@ -144,36 +156,4 @@ fn derivatives(
         }
     }
     (components.dot(&gradient), product.dot(&components.t()))
-}
-
-/// Minimises `x' H x / 2 - b' x` over `x >= 0`, from a feasible `x` (Lawson and Hanson 1974).
-fn least_positive(hessian: &Array2<f64>, b: &Array1<f64>, mut x: Array1<f64>) -> Array1<f64> {
-    let mut active: Vec<usize> = (0..x.len()).filter(|&k| x[k] > 0.0).collect();
-    for _ in 0..4 * KNOTS {
-        // The ridge is for samples with fewer distinct values than components.
-        let mut system = hessian.select(Axis(0), &active).select(Axis(1), &active);
-        system.diag_mut().mapv_inplace(|h| h * (1.0 + 1e-11) + 1e-14);
-        let right = b.select(Axis(0), &active).insert_axis(Axis(1));
-        let Ok(solution) = system.solvec_into(right) else { break };
-        let blocking = active.iter().zip(&solution).filter(|&(_, &to)| to <= 0.0);
-        let blocked =
-            blocking.map(|(&k, to)| (x[k] / (x[k] - to), k)).min_by(|a, b| a.0.total_cmp(&b.0));
-        let reach = blocked.map_or(1.0, |(reach, _)| reach.max(0.0));
-        active
-            .iter()
-            .zip(&solution)
-            .for_each(|(&k, to)| x[k] = (x[k] + reach * (to - x[k])).max(0.0));
-        if let Some((_, k)) = blocked {
-            x[k] = 0.0;
-            active.retain(|&other| other != k);
-            continue;
-        }
-        let mut gain = b.clone();
-        active.iter().for_each(|&k| gain.scaled_add(-x[k], &hessian.row(k)));
-        match (0..x.len()).filter(|&k| x[k] == 0.0).max_by(|&j, &k| gain[j].total_cmp(&gain[k])) {
-            Some(k) if gain[k] > WORTHWHILE => active.push(k),
-            _ => break,
-        }
-    }
-    x
 }

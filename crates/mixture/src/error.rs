@@ -1,6 +1,7 @@
 /// Why a model cannot be fitted.
 #[derive(Debug, Clone, PartialEq, thiserror::Error)]
 #[non_exhaustive]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum Error {
     /// There are too few values for the model.
     #[error("too few values for this model: it needs at least {needed} and got {found}")]
@@ -20,7 +21,9 @@ pub enum Error {
         "the z-values have no central peak, so there is no empirical null to fit: use the theoretical null"
     )]
     NoCentralPeak,
-    /// A numerical fit broke down.
-    #[error("the fit of {0} broke down on these data: use a method that works on p-values")]
-    Diverged(&'static str),
+    /// The regression for the density of the z-values broke down.
+    #[error(
+        "the fit of the z-values' density broke down on these data: use a method that works on p-values"
+    )]
+    Diverged,
 }

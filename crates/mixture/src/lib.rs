@@ -5,6 +5,7 @@ mod bum;
 mod convex;
 mod efron;
 mod error;
+mod nonnegative;
 mod optimise;
 mod quadrature;
 
@@ -13,4 +14,4 @@ pub use bum::{Boundary, Bum, BumFit, StandardErrors};
 pub use convex::ConvexDensity;
 pub use efron::{Efron, EfronFit, Normal};
 pub use error::Error;
-pub use optimise::Stop;
+pub use mt_learn::Stop;

@@ -12,8 +12,13 @@ const SHIFT: u32 = 49;
 const BINS: usize = 320;
 /// P-values from here up are binned as they are, and smaller ones on `x`.
 const SMALL: f64 = 1.0 / (1_u64 << 39) as f64;
-/// The first and last `x` of the second table.
-const X_RANGE: (f64, f64) = (16.0, 1e13);
+/// The second table starts at the power of two below `-ln SMALL`, and ends within its 40 factors.
+const LEAST_X: f64 = 16.0;
+const MOST_X: f64 = 1e13;
+/// The search for the best weight ends when a Newton step would add less than this to twice the
+/// log-likelihood, or after as many steps as bisection could use.
+const WEIGHT_TOLERANCE: f64 = 1e-8;
+const MOST_WEIGHT_STEPS: usize = 50;
 
 /// Bins of equal relative width, read off the bits of a number.
 struct Table {
@@ -59,9 +64,31 @@ impl Components {
     }
 }
 
+/// The derivatives of the log-likelihood in `w` and `a`.
+#[derive(Default)]
+pub(super) struct Derivatives {
+    pub score_w: f64,
+    pub score_a: f64,
+    /// The observed information.
+    pub ww: f64,
+    pub wa: f64,
+    pub aa: f64,
+}
+
+/// The p-values counted in bins.
+struct Tally {
+    /// Those from [`SMALL`] up.
+    plain: Table,
+    /// The `x` of smaller ones.
+    logs: Table,
+    zeros: usize,
+}
+
 /// A sample, reduced to a few hundred weighted values of `x`.
 #[derive(Debug, Clone)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(super) struct Likelihood {
+    /// Each `x`, and how many p-values it stands for.
     nodes: Vec<(f64, f64)>,
     pub(super) n: f64,
     pub(super) zeros: usize,
@@ -71,17 +98,21 @@ impl Likelihood {
     /// A zero would make the likelihood infinite, so it counts as half the least of `1 / n` and
     /// the other values.
     pub(super) fn new(p: &PValues) -> Self {
-        let (plain, logs, zeros) = p.tally(
-            || (Table::starting_at(SMALL), Table::starting_at(X_RANGE.0), 0),
-            |(plain, logs, zeros), _, p| match p.value() {
-                value if value >= SMALL => plain.add(value),
-                _ if p == Prob::ZERO => *zeros += 1,
-                _ => logs.add((-p.ln()).min(X_RANGE.1)),
+        let Tally { plain, logs, zeros } = p.tally(
+            || Tally {
+                plain: Table::starting_at(SMALL),
+                logs: Table::starting_at(LEAST_X),
+                zeros: 0,
             },
-            |(plain, logs, zeros), other| {
-                Bin::merge(&mut plain.bins, &other.0.bins);
-                Bin::merge(&mut logs.bins, &other.1.bins);
-                *zeros += other.2;
+            |tally, _, p| match p.value() {
+                value if value >= SMALL => tally.plain.add(value),
+                _ if p == Prob::ZERO => tally.zeros += 1,
+                _ => tally.logs.add((-p.ln()).min(MOST_X)),
+            },
+            |tally, other| {
+                Bin::merge(&mut tally.plain.bins, &other.plain.bins);
+                Bin::merge(&mut tally.logs.bins, &other.logs.bins);
+                tally.zeros += other.zeros;
             },
         );
         let n = p.tested() as f64;
@@ -95,7 +126,7 @@ impl Likelihood {
 
     /// The largest `x`, but at least `ln 2`.
     pub(super) fn largest(&self) -> f64 {
-        self.nodes.iter().fold(LN_2, |most, node| node.0.max(most))
+        self.nodes.iter().fold(LN_2, |most, &(x, _)| x.max(most))
     }
 
     /// The best `a` when `w = 0`.
@@ -115,22 +146,23 @@ impl Likelihood {
         self.nodes.iter().map(term).sum()
     }
 
-    /// The gradient in `(w, a)`, and the observed information `[ww, wa, aa]`.
-    pub(super) fn derivatives(&self, w: f64, a: f64) -> ([f64; 2], [f64; 3]) {
-        let (mut gradient, mut information) = ([0.0; 2], [0.0; 3]);
+    pub(super) fn derivatives(&self, w: f64, a: f64) -> Derivatives {
+        let mut sums = Derivatives::default();
         for &(x, count) in &self.nodes {
             let at = Components::at(x, a);
             let f = at.mixed(w);
-            let (beta, score) = (at.beta / f, 1.0 / a - x);
-            let (dw, da) = (at.uniform / f - beta, (1.0 - w) * beta * score);
-            gradient[0] += count * dw;
-            gradient[1] += count * da;
-            information[0] += count * dw * dw;
-            information[1] += count * (dw * da + beta * score);
-            information[2] +=
-                count * (da * da - (1.0 - w) * beta * (score * score - 1.0 / (a * a)));
+            let beta = at.beta / f;
+            let beta_score = 1.0 / a - x;
+            let dw = at.uniform / f - beta;
+            let da = (1.0 - w) * beta * beta_score;
+            let daa = (1.0 - w) * beta * (beta_score * beta_score - 1.0 / (a * a));
+            sums.score_w += count * dw;
+            sums.score_a += count * da;
+            sums.ww += count * dw * dw;
+            sums.wa += count * (dw * da + beta * beta_score);
+            sums.aa += count * (da * da - daa);
         }
-        (gradient, information)
+        sums
     }
 
     /// The next `(w, a)` of the EM algorithm.
@@ -149,25 +181,31 @@ impl Likelihood {
     pub(super) fn best_weight(&self, a: f64) -> f64 {
         let nodes: Vec<_> =
             self.nodes.iter().map(|&(x, count)| (Components::at(x, a), count)).collect();
-        let slope_and_bend = |w: f64| {
-            nodes.iter().fold((0.0, 0.0), |(slope, bend), (at, count)| {
+        let score_and_information = |w: f64| {
+            nodes.iter().fold((0.0, 0.0), |(score, information), (at, count)| {
                 let dw = (at.uniform - at.beta) / at.mixed(w);
-                (slope + count * dw, bend + count * dw * dw)
+                (score + count * dw, information + count * dw * dw)
             })
         };
-        if slope_and_bend(1.0).0 >= 0.0 {
+        if score_and_information(1.0).0 >= 0.0 {
             return 1.0;
-        } else if slope_and_bend(0.0).0 <= 0.0 {
+        } else if score_and_information(0.0).0 <= 0.0 {
             return 0.0;
         }
-        let (mut low, mut w, mut high) = (0.0, 0.5, 1.0);
-        for _ in 0..50 {
-            let (slope, bend) = slope_and_bend(w);
-            if slope * slope < 1e-8 * bend {
+        // Newton's method, with bisection wherever that would leave the bracket.
+        let (mut low, mut high) = (0.0, 1.0);
+        let mut w = 0.5;
+        for _ in 0..MOST_WEIGHT_STEPS {
+            let (score, information) = score_and_information(w);
+            if score * score < WEIGHT_TOLERANCE * information {
                 break;
             }
-            *(if slope > 0.0 { &mut low } else { &mut high }) = w;
-            let newton = w + slope / bend;
+            if score > 0.0 {
+                low = w;
+            } else {
+                high = w;
+            }
+            let newton = w + score / information;
             w = if low < newton && newton < high { newton } else { 0.5 * (low + high) };
         }
         w

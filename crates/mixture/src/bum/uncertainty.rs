@@ -1,16 +1,26 @@
-use mt_core::normal;
+use mt_core::{assert_level, normal};
 
 use super::BumFit;
+use super::likelihood::Derivatives;
 use crate::optimise::{maximum, root};
 
-/// With a log-likelihood ratio above this, and `w` clear of 0, the estimate is close to normal.
+/// The estimate is close to normal with a log-likelihood ratio above this, and `w` this many
+/// standard errors above 0, since no interval then comes near an edge of the parameter space.
 const CLEAR_SIGNAL: f64 = 100.0;
+const CLEAR_OF_ZERO: f64 = 4.0;
 /// Widens the normal quantile by a tenth. The likelihood is far from quadratic at the edges of
 /// the parameter space, and the plain quantile covers less than it claims there.
 const WIDENING: f64 = 1.1;
+/// A limit is found to this share of `pi0 / sqrt(n)`, which is about the least standard error.
+const LIMIT_PRECISION: f64 = 1e-4;
+/// A lower limit under this share of pi0 is given as 0, where the profile has no value.
+const LOWEST_LIMIT: f64 = 1e-6;
+/// The profile over the shape can have several modes, so the best of this many steps is refined.
+const PROFILE_STEPS: i32 = 6;
 
 /// Standard errors from the observed Fisher information.
 #[derive(Debug, Clone, Copy, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct StandardErrors {
     /// Of the weight `w`.
     pub weight: f64,
@@ -23,7 +33,7 @@ pub struct StandardErrors {
 impl BumFit {
     /// The standard errors, or `None` on a [`boundary`](Self::boundary) or a flat ridge.
     pub fn standard_errors(&self) -> Option<StandardErrors> {
-        let (_, [ww, wa, aa]) = self.likelihood.derivatives(self.w, self.a);
+        let Derivatives { ww, wa, aa, .. } = self.likelihood.derivatives(self.w, self.a);
         let determinant = ww * aa - wa * wa;
         let along =
             |w: f64, a: f64| ((w * w * aa - 2.0 * w * a * wa + a * a * ww) / determinant).sqrt();
@@ -38,11 +48,16 @@ impl BumFit {
     ///
     /// It comes from the standard error where the signal is clear, and from the profile
     /// likelihood where it is weak or the fit is near a boundary.
+    ///
+    /// # Panics
+    /// Unless `level` is in (0, 1].
+    #[track_caller]
     pub fn interval(&self, level: f64) -> (f64, f64) {
-        let z = WIDENING * normal::upper_quantile(0.5 * (1.0 - level.clamp(0.0, 1.0)));
+        assert_level(level);
+        let z = WIDENING * normal::upper_quantile(0.5 * (1.0 - level));
         let (pi0, peak) = (self.pi0(), self.log_likelihood());
         match self.standard_errors() {
-            Some(se) if peak > CLEAR_SIGNAL && self.w > 4.0 * se.weight => {
+            Some(se) if peak > CLEAR_SIGNAL && self.w > CLEAR_OF_ZERO * se.weight => {
                 ((pi0 - z * se.pi0).max(0.0), (pi0 + z * se.pi0).min(1.0))
             }
             _ => {
@@ -51,9 +66,9 @@ impl BumFit {
                     _ if at == pi0 => -z,
                     _ => (2.0 * (peak - self.profile(at))).max(0.0).sqrt() - z,
                 };
-                let limit =
-                    |end: f64| root(excess, pi0, end, 1e-4 * pi0 / self.likelihood.n.sqrt());
-                (limit(1e-6 * pi0).unwrap_or(0.0), limit(1.0).unwrap_or(1.0))
+                let tolerance = LIMIT_PRECISION * pi0 / self.likelihood.n.sqrt();
+                let limit = |end: f64| root(excess, pi0, end, tolerance);
+                (limit(LOWEST_LIMIT * pi0).unwrap_or(0.0), limit(1.0).unwrap_or(1.0))
             }
         }
     }
@@ -68,10 +83,15 @@ impl BumFit {
             let a = ln_a.exp();
             self.likelihood.ln(((pi0 - a) / (1.0 - a)).max(0.0), a)
         };
+        // The grid is finest at the top. It spans a factor of `e^2` at least, and reaches a factor
+        // of `e` below the shape of the least p-value alone.
         let top = pi0.ln();
         let bottom = (top - 2.0).min(-self.likelihood.largest().ln() - 1.0);
-        let at = |i: i32| top + (bottom - top) * (f64::from(i.clamp(0, 6)) / 6.0).powi(2);
-        let best = (0..=6).map(|i| (ln(at(i)), i)).max_by(|a, b| a.0.total_cmp(&b.0));
+        let at = |step: i32| {
+            let along = f64::from(step.clamp(0, PROFILE_STEPS)) / f64::from(PROFILE_STEPS);
+            top + (bottom - top) * along.powi(2)
+        };
+        let best = (0..=PROFILE_STEPS).map(|i| (ln(at(i)), i)).max_by(|a, b| a.0.total_cmp(&b.0));
         best.map_or(0.0, |(value, i)| value.max(maximum(ln, at(i + 1), at(i - 1))))
     }
 }

@@ -1,24 +1,27 @@
 //! Lindsey's method: a density from a Poisson regression of bin counts on a natural spline.
 
-use linfa::Dataset;
-use linfa::traits::Fit;
-use linfa_linear::LinearRegression;
-use ndarray::{Array1, Array2, Axis};
+use mt_learn::prelude::*;
+use mt_learn::{Glm, LinearModel, Loss, NaturalSpline, Stop};
+use ndarray::{Array1, Array2};
 
 use crate::Error;
 
+/// These two are the defaults of Efron's R package locfdr, whose 120 breaks make 119 bins.
 const BINS: usize = 119;
 const DEGREES_OF_FREEDOM: usize = 7;
+/// With no more bins in use than twice its degrees of freedom, the spline would follow the ties.
+const LEAST_FILLED_BINS: usize = 2 * DEGREES_OF_FREEDOM + 1;
+/// Each Newton step lowers the log density over a run of empty bins by only about 1.
 const MOST_STEPS: usize = 100;
-const BROKE_DOWN: Error = Error::Diverged("the z-values' density");
 
-/// The least-squares coefficients of `y` on the columns of `x`.
-pub(super) fn least_squares(x: Array2<f64>, y: Array1<f64>) -> Result<Array1<f64>, Error> {
-    let model = LinearRegression::new().with_intercept(false).fit(&Dataset::new(x, y));
-    Ok(model.map_err(|_| BROKE_DOWN)?.params().clone())
+/// The GLM of `y` on a constant and the columns of `x`.
+pub(super) fn regress(loss: Loss, x: &Array2<f64>, y: &Array1<f64>) -> Result<LinearModel, Error> {
+    let model = Glm::new(loss).max_iterations(MOST_STEPS).fit(&Dataset::new(x.clone(), y.clone()));
+    model.ok().filter(|model| model.stop() == Stop::Converged).ok_or(Error::Diverged)
 }
 
 #[derive(Debug, Clone)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(super) struct Density {
     low: f64,
     width: f64,
@@ -34,10 +37,14 @@ impl Density {
         let (low, width) = (z[0], (z[z.len() - 1] - z[0]) / BINS as f64);
         let mut counts = Array1::<f64>::zeros(BINS);
         z.iter().for_each(|z| counts[(((z - low) / width) as usize).min(BINS - 1)] += 1.0);
-        if counts.iter().filter(|&&count| count > 0.0).count() <= 2 * DEGREES_OF_FREEDOM {
+        if counts.iter().filter(|&&count| count > 0.0).count() < LEAST_FILLED_BINS {
             return Err(Error::Tied);
         }
-        let ln_means = poisson_regression(&natural_spline(), &counts)?;
+        let knots = Array1::linspace(0.0, 1.0, DEGREES_OF_FREEDOM + 1);
+        let spline = NaturalSpline::new(knots).expect("the knots increase");
+        let basis = spline.basis(Array1::linspace(0.0, 1.0, BINS).view());
+        let ln_means = regress(Loss::Poisson, &basis, &counts)?.linear_predictor(basis.view());
+        // The added 1 keeps a stray value in a nearly empty bin from ruling the statistic.
         let pearson = |(count, ln): (&f64, &f64)| (count - ln.exp()).powi(2) / (ln.exp() + 1.0);
         let misfit = counts.iter().zip(&ln_means).map(pearson).sum::<f64>()
             / (BINS - DEGREES_OF_FREEDOM - 1) as f64;
@@ -50,39 +57,4 @@ impl Density {
         let bin = (place as usize).min(BINS - 2);
         self.ln[bin] + (self.ln[bin + 1] - self.ln[bin]) * (place - bin as f64)
     }
-}
-
-/// A basis of the natural cubic splines with evenly spaced knots, at the middles of the bins.
-fn natural_spline() -> Array2<f64> {
-    let knot = |k: usize| k as f64 / DEGREES_OF_FREEDOM as f64;
-    let cubic = |x: f64, k: usize| (x - knot(k)).max(0.0).powi(3) / (1.0 - knot(k));
-    Array2::from_shape_fn((BINS, DEGREES_OF_FREEDOM + 1), |(bin, column)| {
-        let x = bin as f64 / (BINS - 1) as f64;
-        match column {
-            0 => 1.0,
-            1 => x,
-            _ => cubic(x, column - 2) - cubic(x, DEGREES_OF_FREEDOM - 1),
-        }
-    })
-}
-
-/// The fitted log-means, by Newton's method. Each step is an unweighted regression on rows
-/// scaled by the root of their mean.
-fn poisson_regression(basis: &Array2<f64>, counts: &Array1<f64>) -> Result<Array1<f64>, Error> {
-    let newton = |ln: &Array1<f64>| {
-        let root = ln.mapv(|ln| (0.5 * ln).exp().max(1e-5));
-        let working = ln * &root + (counts - ln.exp()) / &root;
-        Ok(basis.dot(&least_squares(basis * &root.insert_axis(Axis(1)), working)?))
-    };
-    let loss = |ln: &Array1<f64>| ln.exp().sum() - counts.dot(ln);
-    let mut ln = Array1::from_elem(BINS, (counts.sum() / BINS as f64).ln());
-    for _ in 0..MOST_STEPS {
-        let (before, step) = (loss(&ln), newton(&ln)? - &ln);
-        let mut trials = (0..30).map(|halvings| &ln + &step * 0.5_f64.powi(halvings));
-        match trials.find(|trial| loss(trial) < before - 1e-9) {
-            Some(better) => ln = better,
-            None => return Ok(ln),
-        }
-    }
-    Err(BROKE_DOWN)
 }

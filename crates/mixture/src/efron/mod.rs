@@ -7,7 +7,7 @@ use mt_core::sort::{float_key, sort_by_key};
 
 use crate::Error;
 use density::Density;
-use null::Centre;
+use null::{Centre, NullFit};
 
 /// A spline with eight coefficients says little about fewer values than this.
 const LEAST_VALUES: usize = 100;
@@ -17,6 +17,7 @@ const REACH: f64 = 8.0;
 
 /// A normal distribution.
 #[derive(Debug, Clone, Copy, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Normal {
     /// Its mean.
     pub mean: f64,
@@ -37,6 +38,7 @@ impl Normal {
 /// The two-groups model of Efron (2004), and where its null comes from. The density of all the
 /// z-values is a natural spline with 7 degrees of freedom, fitted to the counts in 119 bins.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum Efron {
     /// N(0, 1).
     #[default]
@@ -51,8 +53,8 @@ impl Efron {
     /// Fits the model. NaN is a missing value; infinite values count as far outliers.
     ///
     /// # Errors
-    /// [`Error::TooFew`] below 100 values, [`Error::Tied`] for heavily tied values, and
-    /// [`Error::NoCentralPeak`] if an empirical null has nothing to match.
+    /// [`Error::TooFew`] below 100 values, [`Error::Tied`] for heavily tied values,
+    /// [`Error::NoCentralPeak`] if an empirical null has nothing to match, and [`Error::Diverged`].
     pub fn fit(self, z: &[f64]) -> Result<EfronFit, Error> {
         let mut sorted: Vec<f64> = z.iter().copied().filter(|z| !z.is_nan()).collect();
         if sorted.len() < LEAST_VALUES {
@@ -68,13 +70,15 @@ impl Efron {
             within(&sorted, centre.median - reach, centre.median + reach),
             sorted.len(),
         )?;
-        let null = match self {
-            Self::Theoretical => Normal::STANDARD,
-            _ => centre.matching(&density)?,
-        };
-        let (null, pi0) = match self {
-            Self::MaximumLikelihood => centre.truncated(&sorted)?,
-            _ => (null, centre.share_of(null, &density)),
+        let matched = |null| NullFit { null, pi0: centre.share_of(null, &density) };
+        let NullFit { null, pi0 } = match self {
+            Self::Theoretical => matched(Normal::STANDARD),
+            Self::CentralMatching => matched(centre.matching(&density)?),
+            Self::MaximumLikelihood => {
+                // Central matching refuses values with no central peak, which the likelihood may not.
+                centre.matching(&density)?;
+                centre.truncated(&sorted)?
+            }
         };
         Ok(EfronFit { null, pi0, density })
     }
@@ -86,6 +90,7 @@ fn within(sorted: &[f64], low: f64, high: f64) -> &[f64] {
 
 /// A fitted two-groups model of z-values.
 #[derive(Debug, Clone)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct EfronFit {
     null: Normal,
     pi0: f64,

@@ -83,6 +83,16 @@ fn the_cutoff_has_the_stated_fdr() {
 }
 
 #[test]
+fn a_level_outside_the_unit_interval_is_refused() {
+    let fit = Bum::default().fit(&family(formula())).unwrap();
+    for level in [0.0, -0.05, 5.0, 95.0, f64::NAN] {
+        assert!(std::panic::catch_unwind(|| fit.cutoff(level)).is_err(), "{level}");
+        assert!(std::panic::catch_unwind(|| fit.interval(level)).is_err(), "{level}");
+    }
+    assert_eq!((fit.cutoff(1.0), fit.interval(1.0)), (1.0, (0.0, 1.0)));
+}
+
+#[test]
 fn values_below_f64_count_as_signal() {
     let tiny = (1..=50).map(|i| Prob::from_neg_log10(f64::from(400 * i)));
     let p: PValues = grid(950).map(Prob::new).chain(tiny).collect();

@@ -3,6 +3,8 @@
 mod bum;
 mod convex;
 mod efron;
+#[cfg(feature = "serde")]
+mod stored;
 
 use mt_core::PValues;
 
