@@ -5,11 +5,15 @@ pub use mt_core::Null;
 use super::GaussianMixture;
 use crate::{Adapt, Covariates, Fit, PValues};
 
+/// Signs are withheld if more than one estimate in this many is exactly zero. Rounding has then
+/// given nulls a sign that is no fair coin.
+const ROWS_PER_ZERO: usize = 500;
+
 /// Why estimates cannot be tested.
 #[derive(Debug, Clone, PartialEq, thiserror::Error)]
 #[non_exhaustive]
 pub enum EstimatesError {
-    /// A standard error is zero, negative or infinite.
+    /// The standard error of an estimate is zero, negative or infinite.
     #[error(
         "the standard error at index {row} is {value}: give a positive number, or NaN to skip the row"
     )]
@@ -27,7 +31,9 @@ pub enum EstimatesError {
     Run(#[from] crate::Error),
 }
 
-/// Estimates `z ~ N(theta, se^2)`, each tested against the same null. NaN marks a row to skip.
+/// Estimates `z ~ N(theta, se^2)`, each tested against the same null.
+///
+/// A row is skipped if its estimate or its standard error is NaN, whatever the other one is.
 #[derive(Debug, Clone, Copy)]
 pub struct Estimates<'a> {
     values: &'a [f64],
@@ -61,20 +67,31 @@ impl<'a> Estimates<'a> {
                 errors.len(),
                 self.values.len(),
             )?;
-            if let Some(row) = errors.iter().position(|&se| se <= 0.0 || se.is_infinite()) {
+            let is_invalid =
+                |(z, &se): (&f64, &f64)| !z.is_nan() && (se <= 0.0 || se.is_infinite());
+            if let Some(row) = self.values.iter().zip(errors).position(is_invalid) {
                 return Err(EstimatesError::StandardError { row, value: errors[row] });
             }
         }
-        let se = |row: usize| self.standard_errors.map_or(1.0, |errors| errors[row]);
-        let p = self.values.iter().enumerate().map(|(row, &z)| self.null.p_value(z, se(row)));
+        let p_value = |(z, se): (f64, f64)| self.null.p_value(z, se);
+        let p = self.rows().map(|row| row.map_or(f64::NAN, p_value));
         Ok(PValues::new(p.collect::<Vec<f64>>()).map_err(crate::Error::from)?)
+    }
+
+    /// Each row's estimate and standard error, unless it is skipped.
+    fn rows(&self) -> impl Iterator<Item = Option<(f64, f64)>> {
+        self.values.iter().enumerate().map(|(row, &z)| {
+            let se = self.standard_errors.map_or(1.0, |errors| errors[row]);
+            (!z.is_nan() && !se.is_nan()).then_some((z, se))
+        })
     }
 
     /// The signs, where they are fair coins under the null: never for an interval null, whose
     /// boundary favours one side, nor if rounding has left many estimates at zero.
     fn signs(&self) -> Option<Vec<bool>> {
-        let zeros = self.values.iter().filter(|&&z| z == 0.0).count();
-        let fair = self.null == Null::Point && zeros <= self.values.len() / 500;
+        let tested = self.rows().flatten().count();
+        let zeros = self.rows().flatten().filter(|&(z, _)| z == 0.0).count();
+        let fair = self.null == Null::Point && zeros <= tested / ROWS_PER_ZERO;
         fair.then(|| self.values.iter().map(|z| z.is_sign_positive()).collect())
     }
 }

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use mt_core::normal::upper_quantile;
+use mt_learn::NaturalSpline;
 use ndarray::{Array1, Array2, Axis, s};
 
 use crate::{Bins, Kind, View};
@@ -24,14 +25,91 @@ pub enum Features {
     Codes,
 }
 
+/// The most 0/1 columns of one category, so that several fit within the columns of a GLM.
 const DUMMY_LEVELS: usize = 64;
-const CODED_LEVELS: usize = 255;
+/// The most level codes that the learners take.
+pub(super) const CODED_LEVELS: usize = 255;
 
-/// One covariate's columns, as a table with a row for each distinct value.
+/// The degrees of freedom that the splines share, and the most for one, which can follow two bumps.
+const TOTAL_FREEDOM: usize = 20;
+const MOST_FREEDOM: usize = 6;
+
+/// A rank is stretched by mixing it, with this weight, with its normal score.
+const RANK_WEIGHT: f64 = 0.7;
+/// The normal score is held at this far from either end, about half of the outermost bin,
+const OUTERMOST_RANK: f64 = 0.002;
+/// and has the weight that then makes the mixture span (0, 1).
+const NORMAL_SCORE_WEIGHT: f64 = 0.052;
+
+/// A column is dependent if projection leaves less than this share of its square.
+const DEPENDENT: f64 = 1e-14;
+/// Rows encoded together, so that a block of every column stays in the cache.
+const BLOCK: usize = 256;
+
+/// One covariate's columns, with a row for each distinct value.
+struct Table {
+    /// The row for each bin.
+    rows: Vec<usize>,
+    values: Array2<f64>,
+}
+
+impl Table {
+    /// No columns.
+    fn unused(bins: &Bins) -> Self {
+        Self { rows: vec![0; bins.len()], values: Array2::zeros((1, 0)) }
+    }
+
+    fn level_codes(bins: &Bins) -> Self {
+        let code = |(row, _)| if row < CODED_LEVELS { row as f64 } else { f64::NAN };
+        let values = Array2::from_shape_fn((CODED_LEVELS + 1, 1), code);
+        Self { rows: by_size(bins, CODED_LEVELS), values }
+    }
+
+    fn dummies(bins: &Bins) -> Self {
+        let levels = bins.len().min(DUMMY_LEVELS + 1);
+        let values = Array2::eye(levels).slice_move(s![.., 1..]);
+        Self { rows: by_size(bins, DUMMY_LEVELS), values }
+    }
+
+    /// Columns with a value for each bin.
+    fn of_columns(bins: &Bins, columns: &[Array1<f64>]) -> Self {
+        let values = Array2::from_shape_fn((bins.len(), columns.len()), |(bin, j)| columns[j][bin]);
+        Self { rows: (0..bins.len()).collect(), values }
+    }
+
+    /// The stretched rank, or NaN.
+    fn rank_codes(bins: &Bins) -> Self {
+        let mut codes = Array1::from_iter(bins.centres().iter().copied().map(stretched));
+        if let Some(missing) = bins.missing() {
+            codes[usize::from(missing)] = f64::NAN;
+        }
+        Self::of_columns(bins, &[codes])
+    }
+
+    /// A spline of the rank, or the rank itself, and a 0/1 column if some values are missing.
+    fn curve(bins: &Bins, freedom: usize) -> Self {
+        let missing = bins.missing().map(usize::from);
+        let ranks = Array1::from(bins.centres().to_vec());
+        let mut columns = if freedom > 1 {
+            let size = |bin| if Some(bin) == missing { 0.0 } else { bins.sizes()[bin] as f64 };
+            let basis = natural_spline(freedom.min(bins.len())).basis(ranks.mapv(stretched).view());
+            orthonormal(&basis, Array1::from_shape_fn(bins.len(), size))
+        } else if missing.is_some() && bins.len() == 2 {
+            // With one value besides the missing ones, the rank says nothing.
+            Vec::new()
+        } else {
+            vec![ranks]
+        };
+        if missing.is_some() {
+            columns.push(Array1::from_shape_fn(bins.len(), |bin| f64::from(Some(bin) == missing)));
+        }
+        Self::of_columns(bins, &columns)
+    }
+}
+
 struct Encoded {
-    /// The table's row for each bin.
-    places: Vec<usize>,
-    table: Array2<f64>,
+    table: Table,
+    /// Where its columns stand among the features.
     columns: Range<usize>,
 }
 
@@ -46,37 +124,29 @@ impl Encoder {
         let freedom = match features {
             Features::SplinesOf(freedom) => freedom,
             Features::Splines => {
-                (20 / view.usable().len().max(1)).min(view.len().isqrt().isqrt()).min(6)
+                // A smooth curve can use about the fourth root of the number of rows.
+                let affordable = view.len().isqrt().isqrt();
+                (TOTAL_FREEDOM / view.usable().len().max(1)).min(affordable).min(MOST_FREEDOM)
             }
             Features::Ranks | Features::Codes => 0,
         };
-        let (mut covariates, mut categorical, mut width) = (Vec::new(), Vec::new(), 0);
+        let mut encoder = Self { covariates: Vec::new(), categorical: Vec::new() };
         for j in 0..view.covariates() {
-            let bins = view.bins(j);
-            let (places, table) = match (view.kind(j), features) {
-                _ if view.usable().binary_search(&j).is_err() => {
-                    (vec![0; bins.len()], Array2::zeros((1, 0)))
-                }
+            let (bins, first) = (view.bins(j), encoder.width());
+            let table = match (view.kind(j), features) {
+                _ if view.usable().binary_search(&j).is_err() => Table::unused(bins),
                 (Kind::Categorical, Features::Codes) => {
-                    categorical.push(width);
-                    let code = |(at, _)| if at < CODED_LEVELS { at as f64 } else { f64::NAN };
-                    (
-                        by_size(bins, CODED_LEVELS),
-                        Array2::from_shape_fn((CODED_LEVELS + 1, 1), code),
-                    )
+                    encoder.categorical.push(first);
+                    Table::level_codes(bins)
                 }
-                (Kind::Categorical, _) => {
-                    let levels = bins.len().min(DUMMY_LEVELS + 1);
-                    let dummies = Array2::eye(levels).slice_move(s![.., 1..]);
-                    (by_size(bins, DUMMY_LEVELS), dummies)
-                }
-                (Kind::Numeric, _) => ((0..bins.len()).collect(), numeric(bins, features, freedom)),
+                (Kind::Categorical, _) => Table::dummies(bins),
+                (Kind::Numeric, Features::Codes) => Table::rank_codes(bins),
+                (Kind::Numeric, _) => Table::curve(bins, freedom),
             };
-            let columns = width..width + table.ncols();
-            width = columns.end;
-            covariates.push(Encoded { places, table, columns });
+            let columns = first..first + table.values.ncols();
+            encoder.covariates.push(Encoded { table, columns });
         }
-        Self { covariates, categorical }
+        encoder
     }
 
     pub fn width(&self) -> usize {
@@ -91,12 +161,12 @@ impl Encoder {
     /// The features of some rows of the view.
     pub fn encode(&self, view: &View, rows: &[u32]) -> Array2<f64> {
         let mut x = Array2::zeros((rows.len(), self.width()));
-        for (rows, mut x) in rows.chunks(256).zip(x.axis_chunks_iter_mut(Axis(0), 256)) {
-            for (j, Encoded { places, table, columns }) in self.covariates.iter().enumerate() {
+        for (rows, mut x) in rows.chunks(BLOCK).zip(x.axis_chunks_iter_mut(Axis(0), BLOCK)) {
+            for (j, Encoded { table, columns }) in self.covariates.iter().enumerate() {
                 let codes = view.bins(j).codes();
-                for (values, column) in table.columns().into_iter().zip(columns.clone()) {
+                for (values, column) in table.values.columns().into_iter().zip(columns.clone()) {
                     for (x, &row) in x.column_mut(column).iter_mut().zip(rows) {
-                        *x = values[places[usize::from(codes[row as usize])]];
+                        *x = values[table.rows[usize::from(codes[row as usize])]];
                     }
                 }
             }
@@ -116,53 +186,29 @@ fn by_size(bins: &Bins, last: usize) -> Vec<usize> {
 
 /// A rank with its tails stretched, since signal often gathers in the last few percent.
 fn stretched(rank: f64) -> f64 {
-    0.5 + 0.7 * (rank - 0.5) - 0.052 * upper_quantile(rank.clamp(0.002, 0.998))
+    let normal_score = -upper_quantile(rank.clamp(OUTERMOST_RANK, 1.0 - OUTERMOST_RANK));
+    0.5 + RANK_WEIGHT * (rank - 0.5) + NORMAL_SCORE_WEIGHT * normal_score
 }
 
-fn numeric(bins: &Bins, features: Features, freedom: usize) -> Array2<f64> {
-    let ranks = Array1::from(bins.centres().to_vec());
-    let is_missing = |bin: usize| bins.missing() == Some(bin as u16);
-    let missing = Array1::from_shape_fn(bins.len(), |bin| f64::from(is_missing(bin)));
-    let mut columns = match features {
-        Features::Codes => {
-            let code = |bin| if is_missing(bin) { f64::NAN } else { stretched(ranks[bin]) };
-            return Array2::from_shape_fn((bins.len(), 1), |(bin, _)| code(bin));
-        }
-        _ if freedom > 1 => {
-            let size = |bin| if is_missing(bin) { 0.0 } else { bins.sizes()[bin] as f64 };
-            let spline = natural_spline(ranks.mapv(stretched), freedom.min(bins.len()));
-            orthonormal(spline, Array1::from_shape_fn(bins.len(), size))
-        }
-        // With one value besides the missing ones, the rank says nothing.
-        _ if bins.missing().is_some() && bins.len() == 2 => Vec::new(),
-        _ => vec![ranks],
-    };
-    if bins.missing().is_some() {
-        columns.push(missing);
-    }
-    Array2::from_shape_fn((bins.len(), columns.len()), |(bin, column)| columns[column][bin])
-}
-
-/// The truncated power basis of natural cubic splines, with knots at evenly spaced ranks.
-fn natural_spline(x: Array1<f64>, freedom: usize) -> Vec<Array1<f64>> {
-    let knot = |k: usize| stretched(k as f64 / freedom as f64);
-    let cube = |k| x.mapv(|x| (x - knot(k)).max(0.0).powi(3) / (knot(freedom) - knot(k)));
-    let bends = (0..freedom - 1).map(|k| cube(k) - cube(freedom - 1));
-    std::iter::once(x.clone()).chain(bends).collect()
+/// Splines of the stretched rank, with knots at evenly spaced ranks.
+fn natural_spline(freedom: usize) -> NaturalSpline {
+    let knots = (0..=freedom).map(|k| stretched(k as f64 / freedom as f64));
+    NaturalSpline::new(knots).expect("stretching keeps the ranks in order")
 }
 
 /// Gram-Schmidt under the weights, against a constant too. Dependent columns are dropped, and rows
 /// of zero weight become zero.
-fn orthonormal(columns: Vec<Array1<f64>>, weights: Array1<f64>) -> Vec<Array1<f64>> {
+fn orthonormal(columns: &Array2<f64>, weights: Array1<f64>) -> Vec<Array1<f64>> {
     let weights = &weights / weights.sum();
     let inner = |a: &Array1<f64>, b: &Array1<f64>| (a * b).dot(&weights);
     let present = weights.mapv(|weight| f64::from(weight > 0.0));
     let mut basis = vec![present.clone()];
-    for column in columns {
+    for column in columns.columns() {
+        let column = column.to_owned();
         let mut rest = &column * &present;
         basis.iter().for_each(|unit| rest.scaled_add(-inner(&rest, unit), unit));
         let square = inner(&rest, &rest);
-        if square > 1e-14 * inner(&column, &column) {
+        if square > DEPENDENT * inner(&column, &column) {
             basis.push(rest / square.sqrt());
         }
     }

@@ -4,12 +4,12 @@ use std::marker::PhantomData;
 
 use linfa::Dataset;
 use linfa::traits::{Fit, Predict, PredictInplace};
+use mt_learn::resample;
 use ndarray::{Array1, Array2, ArrayView1, ArrayView2, Axis};
 
-use super::built_in::fitted;
+use super::regression::fitted;
 use super::{Problem, Regression, Regressor};
 use crate::RuleError;
-use mt_learn::resample;
 
 impl Regression {
     /// Any linfa regressor, on [`Features::Ranks`](super::Features::Ranks).

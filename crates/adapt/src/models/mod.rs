@@ -2,6 +2,8 @@
 //!
 //! [`TwoGroups`] models p-values and [`GaussianMixture`] models z-values. Each is fitted to the
 //! masked view by a generalised EM whose M-step is a weighted [`Regression`] on the covariates.
+//! A model decides only the order in which rows are revealed, so its settings bear on power and
+//! time, and never on the guarantee.
 //!
 //! ```
 //! # let sample = mt_sim::design("dense:n=1000").unwrap().generator().draw(0);
@@ -19,11 +21,14 @@
 
 mod alternative;
 mod built_in;
+mod candidates;
+mod cells;
 mod estimates;
 mod features;
 mod foreign;
 mod frame;
 mod gaussian;
+mod importance;
 mod parameter;
 mod published;
 mod regression;
@@ -38,19 +43,17 @@ pub use published::Published;
 pub use regression::{Problem, Regression, Regressor};
 pub use two_groups::TwoGroups;
 
+#[cfg(doctest)]
+#[doc = include_str!("../../../../docs/learners.md")]
+struct LearnersPage;
+
 use self::parameter::Parameter;
+use crate::View;
 use crate::dependence::NOISY_CONTRAST;
-use crate::{MaskShape, View};
 
 /// The share by which a fitted model is mixed with the one that ignores the covariates, so that no
 /// region is judged so empty that it gives up a tiny p-value.
 const SHRINKAGE: f64 = 0.03;
-
-/// A small p-value or masked value as a model should take it. One on a test's floor stands for all
-/// below, and a typical signal has its mean density over those at about a sixth of the floor.
-fn uncensored(floor: f64, value: f64) -> f64 {
-    if value as f32 <= floor as f32 { floor / 6.0 } else { value }
-}
 
 /// Shrinks a table of the parameters' values, cell by cell, by what shared noise could have made of them.
 fn discount_noise(view: &View, parameters: &[Parameter], table: &mut [f32]) {
@@ -59,18 +62,4 @@ fn discount_noise(view: &View, parameters: &[Parameter], table: &mut [f32]) {
             *value *= (parameter.pooled as f32 / *value).powf(NOISY_CONTRAST as f32);
         }
     }
-}
-
-/// Blue p-values that stand for all those that fold to `masked`, with weights that sum to zeta.
-///
-/// One leg is followed exactly. Over several, the folds cancel the slope of a density, and its mean
-/// over the blue interval will do, by three-point Gauss-Legendre quadrature.
-fn blue_points(mask: &MaskShape, masked: f64) -> impl Iterator<Item = (f64, f64)> + use<> {
-    const NODES: [(f64, f64); 3] =
-        [(0.112_701_665, 5.0 / 18.0), (0.5, 8.0 / 18.0), (0.887_298_335, 5.0 / 18.0)];
-    let ((from, to), zeta) = (mask.blue_interval(), mask.zeta());
-    let legs = mask.blue_points(masked.min(mask.red_limit()));
-    let exact = usize::from(legs.len() == 1 && !mask.redrawn());
-    let nodes = NODES.map(|(at, weight)| (from + at * (to - from), weight * zeta));
-    legs.take(exact).chain(nodes.into_iter().skip(NODES.len() * exact))
 }

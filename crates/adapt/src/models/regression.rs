@@ -1,10 +1,20 @@
 use std::fmt;
 
+use linfa::DatasetBase;
+use mt_learn::{Loss, Weighted, weighted};
 use ndarray::ArrayView2;
 
 use super::Features;
 use crate::RuleError;
-use mt_learn::Loss;
+
+/// The defaults for a user's regressor, which may be slow and is fitted once for each fold,
+/// parameter and EM step. Four folds leave each copy three quarters of the rows.
+const ROWS: usize = 20_000;
+const EM_STEPS: usize = 2;
+const FOLDS: usize = 4;
+/// Limits that keep a mistyped setting from emptying the sample or multiplying the time.
+const LEAST_ROWS: usize = 100;
+const MOST_FOLDS: usize = 100;
 
 /// One M-step: estimate the mean of `y` from `x`.
 #[derive(Debug, Clone, Copy)]
@@ -69,9 +79,9 @@ impl Regression {
             name: name.into(),
             make: Box::new(move || Box::new(make())),
             features: Features::Ranks,
-            em_steps: 2,
-            rows: 20_000,
-            folds: 4,
+            em_steps: EM_STEPS,
+            rows: ROWS,
+            folds: FOLDS,
             merges: false,
         }
     }
@@ -95,14 +105,14 @@ impl Regression {
     /// values are fitted in one piece.
     #[must_use]
     pub fn folds(self, folds: usize) -> Self {
-        Self { folds: folds.clamp(1, 100), ..self }
+        Self { folds: folds.clamp(1, MOST_FOLDS), ..self }
     }
 
     /// Sets about the most rows to fit to, at least 100. Beyond that, the rows with the smallest
     /// masked values are kept, with a weighted sample of the rest.
     #[must_use]
     pub fn max_rows(self, rows: usize) -> Self {
-        Self { rows: rows.max(100), ..self }
+        Self { rows: rows.max(LEAST_ROWS), ..self }
     }
 }
 
@@ -111,6 +121,11 @@ impl fmt::Debug for Regression {
         let mut fields = f.debug_struct("Regression");
         fields.field("name", &self.name).field("features", &self.features).finish_non_exhaustive()
     }
+}
+
+/// The model that a regressor holds once it has been fitted.
+pub(super) fn fitted<M>(model: &Option<M>) -> Result<&M, RuleError> {
+    Ok(model.as_ref().ok_or("it has not been fitted")?)
 }
 
 /// The weighted mean, whatever the features.
@@ -128,7 +143,12 @@ impl Regressor for Constant {
     }
 }
 
-impl Problem<'_> {
+impl<'a> Problem<'a> {
+    /// The problem as the [learners](crate::learners) take it.
+    pub fn dataset(&self) -> DatasetBase<ArrayView2<'a, f64>, Weighted> {
+        weighted(self.x, self.y.to_vec(), self.weights.to_vec())
+    }
+
     /// The weighted mean of the targets.
     pub(super) fn mean(&self) -> f64 {
         self.y.iter().zip(self.weights).map(|(y, w)| y * w).sum::<f64>() / self.total()
@@ -137,11 +157,5 @@ impl Problem<'_> {
     /// The sum of the weights.
     pub(super) fn total(&self) -> f64 {
         self.weights.iter().sum()
-    }
-
-    /// The expected curvature of the loss for one unit of weight, under the constant model.
-    pub(super) fn curvature(&self) -> f64 {
-        let mean = self.mean();
-        self.loss.derivatives(mean, self.loss.link(mean)).1
     }
 }

@@ -1,103 +1,29 @@
-//! The z-values that a row could have, and the EM step for the components.
+//! The mixture of normal effects, and the EM step for its components.
 
-use std::sync::Arc;
+use super::evidence::{Candidate, Evidence};
 
-use crate::models::frame::Sampled;
-use crate::models::{Null, blue_points, uncensored};
-use crate::{Observed, RuleError, View};
+/// Enough for the null, an effect each way and a wide tail.
+const MOST_COMPONENTS: usize = 4;
+/// The weights that the null and all the other components start from.
+const START_NULL: f64 = 0.85;
+const START_SIGNAL: f64 = 0.15;
+/// A component that holds less than this of a row has nothing to be moved by.
+const LEAST_SIZE: f64 = 1e-3;
+/// A row far from every component has this likelihood, so that dividing by it cannot overflow.
+const LEAST_LIKELIHOOD: f64 = 1e-290;
 
 /// One number for each component, and zero beyond the last.
-pub(super) type Weights = [f64; 4];
+pub(super) type Weights = [f64; MOST_COMPONENTS];
 
-/// The most strata in which candidates are compared.
-pub(super) const STRATA: usize = 4;
-
-/// What was tested in each row of the view.
-#[derive(Debug, Clone)]
-pub(super) struct Tests {
-    pub null: Null,
-    pub standard_errors: Option<Arc<[f64]>>,
-}
-
-/// An estimate that a row could have, in units of its standard error.
-#[derive(Debug, Clone, Copy)]
-pub(super) struct Candidate {
-    pub z: f64,
-    /// `|dz/dm|`, for the masked value `m`.
-    pub weight: f64,
-}
-
-impl Tests {
-    pub fn new(view: &View, null: Null, covariate: Option<&str>) -> Result<Self, RuleError> {
-        let values = |name: &str| {
-            let j = (0..view.covariates()).rfind(|&j| view.name(j) == name);
-            let values = view.values(j.ok_or(format!("no covariate is called '{name}'"))?);
-            match values.iter().all(|&se| se > 0.0 && se.is_finite()) {
-                true => Ok(values.into()),
-                false => Err(format!("the standard errors in '{name}' are not all positive")),
-            }
-        };
-        Ok(Self { null, standard_errors: covariate.map(values).transpose()? })
+/// The weights of the components, from the chance of going on past each to a later one.
+pub(super) fn weights(continuations: impl Iterator<Item = f64>) -> Weights {
+    let mut weights = Weights::default();
+    let mut reached = 1.0;
+    for (weight, continuation) in weights.iter_mut().zip(continuations.chain([0.0])) {
+        *weight = reached * (1.0 - continuation);
+        reached *= continuation;
     }
-
-    pub fn standard_error(&self, row: usize) -> f64 {
-        self.standard_errors.as_ref().map_or(1.0, |errors| errors[row])
-    }
-
-    /// The z-values with p-value `p`: of both signs for a two-sided test, unless the sign is known.
-    pub fn candidates(
-        &self,
-        row: usize,
-        (p, weight): (f64, f64),
-        positive: Option<bool>,
-    ) -> impl Iterator<Item = Candidate> + use<> {
-        let (z, slope) = self.null.invert(p, self.standard_error(row));
-        let signs: &[f64] = match (self.null, positive) {
-            (Null::OneSided, _) | (_, Some(true)) => &[1.0],
-            (_, Some(false)) => &[-1.0],
-            (_, None) => &[1.0, -1.0],
-        };
-        signs.iter().map(move |sign| Candidate { z: sign * z, weight: weight / slope })
-    }
-}
-
-/// The candidates of the sampled rows.
-pub(super) struct Evidence {
-    /// Each row, its standard error, and how many of the candidates are its own.
-    rows: Vec<(Sampled, f64, usize)>,
-    candidates: Vec<Candidate>,
-}
-
-impl Evidence {
-    pub fn new(view: &View, tests: &Tests, sample: &[Sampled]) -> Self {
-        let (mut rows, mut candidates) = (Vec::new(), Vec::new());
-        let floor = view.mask().floor();
-        for &sampled in sample {
-            let (row, sign, before) = (sampled.row, view.sign(sampled.row), candidates.len());
-            match view.observed(row) {
-                Observed::Revealed { p } => {
-                    candidates.extend(tests.candidates(row, (uncensored(floor, p), 1.0), sign))
-                }
-                Observed::Hidden { masked } => {
-                    candidates.extend(tests.candidates(
-                        row,
-                        (uncensored(floor, masked), 1.0),
-                        sign,
-                    ));
-                    for point in blue_points(view.mask(), masked) {
-                        candidates.extend(tests.candidates(row, point, sign.map(|sign| !sign)));
-                    }
-                }
-            }
-            rows.push((sampled, tests.standard_error(row), candidates.len() - before));
-        }
-        Self { rows, candidates }
-    }
-
-    /// The geometric mean of the standard errors.
-    pub fn typical_error(&self) -> f64 {
-        (self.rows.iter().map(|row| row.1.ln()).sum::<f64>() / self.rows.len() as f64).exp()
-    }
+    weights
 }
 
 /// A normal law of true effects.
@@ -117,6 +43,70 @@ impl Component {
     }
 }
 
+/// A row's joint density with one component, times the powers 0, 1 and 2 of its residual.
+#[derive(Clone, Copy, Default)]
+struct Moments {
+    mass: f64,
+    first: f64,
+    second: f64,
+}
+
+impl Moments {
+    #[inline]
+    fn new(component: Component, prior: f64, candidates: &[Candidate], se: f64) -> Self {
+        let density = component.density(se);
+        let mut moments = Self::default();
+        for candidate in candidates {
+            let mass = prior * candidate.weight * density(candidate.z);
+            let residual = candidate.z * se - component.mean;
+            moments.mass += mass;
+            moments.first += mass * residual;
+            moments.second += mass * residual * residual;
+        }
+        moments
+    }
+}
+
+/// The sums that Fisher scoring needs for one component. Those of the variance are doubled.
+#[derive(Clone, Copy, Default)]
+struct Scoring {
+    /// The expected number of rows.
+    size: f64,
+    mean_score: f64,
+    mean_information: f64,
+    variance_score: f64,
+    variance_information: f64,
+}
+
+impl Scoring {
+    /// Adds a row, whose moments times `scale` are its weighted posterior ones.
+    #[inline]
+    fn add(&mut self, moments: Moments, scale: f64, precision: f64) {
+        let size = moments.mass * scale;
+        self.size += size;
+        self.mean_score += precision * (moments.first * scale);
+        self.mean_information += precision * size;
+        self.variance_score += precision * (precision * (moments.second * scale) - size);
+        self.variance_information += precision * precision * size;
+    }
+
+    fn step(self, component: Component) -> Component {
+        let shift = self.mean_score / self.mean_information;
+        let about_old_mean = component.variance + self.variance_score / self.variance_information;
+        Component {
+            mean: component.mean + shift,
+            variance: (about_old_mean - shift * shift).max(0.0),
+        }
+    }
+}
+
+/// The E-step's result.
+pub(super) struct Expectation {
+    pub log_likelihood: f64,
+    /// Each sampled row's probability of each component.
+    pub posteriors: Vec<Weights>,
+}
+
 #[derive(Debug, Clone)]
 pub(super) struct Mixture {
     pub components: Vec<Component>,
@@ -129,74 +119,39 @@ impl Mixture {
     pub fn new(components: Vec<Component>) -> Self {
         let others = components.len() - 1;
         let mut weights = Weights::default();
-        weights[..=others].fill(0.15 / others as f64);
-        weights[0] = 0.85;
+        weights[0] = START_NULL;
+        weights[1..=others].fill(START_SIGNAL / others as f64);
         Self { components, weights }
     }
 
-    /// The fit with weights of their own in each stratum, given for each slot, and its AIC.
-    pub fn stratified(mut self, evidence: &Evidence, strata: &[usize]) -> (f64, Self) {
-        let (mut weights, mut log_likelihood) = ([self.weights; STRATA], 0.0);
-        for _ in 0..12 {
-            let posteriors;
-            (log_likelihood, posteriors) = self.step(evidence, |slot| weights[strata[slot]]);
-            let mut sums = [self.weights; STRATA];
-            for ((sampled, ..), posterior) in evidence.rows.iter().zip(posteriors) {
-                let sums = sums[strata[sampled.slot]].iter_mut();
-                sums.zip(posterior).for_each(|(sum, share)| *sum += sampled.weight * share);
+    /// The E-step, given the weights in each slot, and a step of Fisher scoring for the means and
+    /// variances.
+    pub fn step(&mut self, evidence: &Evidence, prior: impl Fn(usize) -> Weights) -> Expectation {
+        let mut log_likelihood = 0.0;
+        let mut posteriors = Vec::with_capacity(evidence.rows.len());
+        let mut sums = [Scoring::default(); MOST_COMPONENTS];
+        for row in &evidence.rows {
+            let (se, prior) = (row.standard_error, prior(row.sampled.slot));
+            let mut moments = [Moments::default(); MOST_COMPONENTS];
+            for (k, &component) in self.components.iter().enumerate() {
+                moments[k] = Moments::new(component, prior[k], evidence.candidates(row), se);
             }
-            weights = sums.map(|sums| sums.map(|sum| sum / sums.iter().sum::<f64>()));
-        }
-        let each = 3 + strata.iter().max().unwrap_or(&0);
-        (2.0 * ((each * self.components.len()) as f64 - log_likelihood), self)
-    }
-
-    /// One EM step, with Fisher scoring for the means and variances, given the weights in each slot.
-    /// Returns the log likelihood before it, and each row's probability of each component.
-    pub fn step(
-        &mut self,
-        evidence: &Evidence,
-        prior: impl Fn(usize) -> Weights,
-    ) -> (f64, Vec<Weights>) {
-        let (mut log_likelihood, mut posteriors) = (0.0, Vec::with_capacity(evidence.rows.len()));
-        // For each component: its size, then score and information for the mean and the variance.
-        let mut sums = [[0.0; 5]; 4];
-        let mut rest = &evidence.candidates[..];
-        for &(sampled, se, count) in &evidence.rows {
-            let (candidates, prior) =
-                (rest.split_off(..count).unwrap_or_default(), prior(sampled.slot));
-            let mut moments = [[0.0; 3]; 4];
+            let likelihood = moments.iter().map(|of| of.mass).sum::<f64>().max(LEAST_LIKELIHOOD);
+            log_likelihood += row.sampled.weight * likelihood.ln();
+            posteriors.push(moments.map(|of| of.mass / likelihood));
             for (k, component) in self.components.iter().enumerate() {
-                let density = component.density(se);
-                for candidate in candidates {
-                    let mass = prior[k] * candidate.weight * density(candidate.z);
-                    let error = candidate.z * se - component.mean;
-                    let [size, first, second] = moments[k];
-                    moments[k] = [size + mass, first + mass * error, second + mass * error * error];
-                }
-            }
-            let total = moments.iter().map(|moments| moments[0]).sum::<f64>().max(1e-290);
-            log_likelihood += sampled.weight * total.ln();
-            posteriors.push(moments.map(|moments| moments[0] / total));
-            for ((sums, moments), component) in sums.iter_mut().zip(moments).zip(&self.components) {
-                let [size, first, second] = moments.map(|moment| moment * (sampled.weight / total));
                 let precision = (component.variance + se * se).recip();
-                sums[0] += size;
-                sums[1] += precision * first;
-                sums[2] += precision * size;
-                sums[3] += precision * (precision * second - size);
-                sums[4] += precision * precision * size;
+                sums[k].add(moments[k], row.sampled.weight / likelihood, precision);
             }
         }
-        let rows = sums.iter().map(|sums| sums[0]).sum::<f64>().max(f64::MIN_POSITIVE);
-        self.weights = sums.map(|sums| sums[0] / rows);
+        let rows = sums.iter().map(|sums| sums.size).sum::<f64>().max(f64::MIN_POSITIVE);
+        self.weights = sums.map(|sums| sums.size / rows);
         // The null stays put: free to drift, it would absorb weak signals that the covariates can place.
-        let free = self.components.iter_mut().zip(sums).skip(1);
-        for (component, sums) in free.filter(|(_, sums)| sums[0] > 1e-3) {
-            let shift = sums[1] / sums[2];
-            component.mean += shift;
-            component.variance = (component.variance + sums[3] / sums[4] - shift * shift).max(0.0);
+        for (component, sums) in self.components.iter_mut().zip(sums).skip(1) {
+            if sums.size > LEAST_SIZE {
+                *component = sums.step(*component);
+            }
         }
-        (log_likelihood, posteriors)
+        Expectation { log_likelihood, posteriors }
     }
 }

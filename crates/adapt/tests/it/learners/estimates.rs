@@ -4,7 +4,8 @@ use adapt::models::{Estimates, EstimatesError, GaussianMixture, Null};
 use adapt::{Adapt, Covariates, Fit, Learner, Mask};
 use mt_sim::{Sample, Statistics};
 
-use crate::support::{assert_fdr_holds, covariates, draw, fdr};
+use super::control::assert_controls_fdr;
+use crate::support::{covariates, draw, fdr};
 
 fn statistics(sample: &Sample) -> (&[f64], &[f64], Null) {
     let Statistics { z, se, null } = sample.statistics.as_ref().unwrap();
@@ -27,14 +28,14 @@ fn run(sample: &Sample) -> Fit {
 #[test]
 fn fdr_holds_for_each_null() {
     for design in ["inside-null:n=400", "logistic:n=600:null=point", "unequal-errors:n=300"] {
-        assert_fdr_holds(design, 30, 0.2, run);
+        assert_controls_fdr("gmm", design, 0.2, run);
     }
 }
 
 #[test]
 fn fdr_holds_on_the_boundary_of_an_interval_null() {
-    assert_fdr_holds("interval-boundary", 100, 0.1, run);
-    assert_fdr_holds("interval-boundary:share=0.1", 40, 0.1, run);
+    assert_controls_fdr("gmm", "interval-boundary", 0.1, run);
+    assert_controls_fdr("gmm", "interval-boundary:share=0.1", 0.1, run);
 }
 
 /// Why the sign stays hidden: on the boundary it is nearly always positive, so a flipped one betrays a blue row.
@@ -77,6 +78,31 @@ fn the_unit_of_the_estimates_does_not_matter() {
         };
         assert!(q(1.0).contains(&true));
         assert_eq!(q(1.0), q(1.0 / 1024.0));
+    }
+}
+
+/// Tools write a standard error of 0, Inf or -9 beside an estimate that they could not make.
+#[test]
+fn rows_without_an_estimate_change_nothing() {
+    let sample = draw("unequal-errors:n=400", 0);
+    let (z, varying, _) = statistics(&sample);
+    let nan = f64::NAN;
+    let skipped =
+        [(nan, 0.0), (nan, f64::INFINITY), (nan, -9.0), (nan, nan), (0.0, nan), (9.0, nan)];
+    for null in [Null::OneSided, Null::Point, Null::Interval(0.25)] {
+        for se in [varying, &[0.5; 400]] {
+            let q_values = |extra: &[(f64, f64)]| {
+                let rows = extra.iter().copied().chain(z.iter().copied().zip(se.iter().copied()));
+                let (z, se): (Vec<f64>, Vec<f64>) = rows.unzip();
+                let estimates = Estimates::new(&z, null).standard_errors(&se);
+                let fit = Adapt::new().run_estimates(estimates, &Covariates::new()).unwrap();
+                fit.q_values().to_vec()
+            };
+            let padded = q_values(&skipped);
+            let (of_skipped, of_tested) = padded.split_at(skipped.len());
+            assert!(of_skipped.iter().all(|q| q.is_nan()));
+            assert_eq!(of_tested, q_values(&[]), "{null:?}");
+        }
     }
 }
 

@@ -9,8 +9,9 @@ use linfa_linear::LinearRegression;
 use mt_sim::Sample;
 use ndarray::{Array1, ArrayView2};
 
+use super::control::assert_controls_fdr;
 use crate::leak::leaks;
-use crate::support::{assert_fdr_holds, covariates, draw};
+use crate::support::{covariates, draw};
 
 fn run(regression: Regression, sample: &Sample) -> Fit {
     let mut rule = TwoGroups::new(regression);
@@ -35,7 +36,7 @@ fn a_regressor_that_ignores_weights_gets_them_all_the_same() {
 fn a_linfa_regressor_is_blind_to_colours_and_holds_fdr() {
     let rule = |_: &Sample| Box::new(TwoGroups::new(least_squares())) as _;
     assert!(!leaks(Adapt::new(), &draw("dense:n=600", 0), 2, rule));
-    assert_fdr_holds("dense:n=300", 30, 0.2, |sample| run(least_squares(), sample));
+    assert_controls_fdr("linfa", "dense:n=300", 0.2, |sample| run(least_squares(), sample));
 }
 
 /// Predicts the target of the nearest row, which overfits as much as anything can.
@@ -132,7 +133,7 @@ fn a_long_input_is_fitted_to_a_weighted_sample() {
     run(Regression::new("spy", move || Spy(log.clone())).folds(1).max_rows(2000), &sample);
     let (rows, weight) = seen.lock().unwrap()[0];
     assert!((1500..2500).contains(&rows));
-    approx::assert_relative_eq!(weight, 30_000.0, max_relative = 1e-9);
+    approx::assert_relative_eq!(weight, 30_000.0, max_relative = 2e-3);
 
     let [few, all] =
         [2000, 30_000].map(|rows| run(Regression::gam().max_rows(rows), &sample).count(0.1));

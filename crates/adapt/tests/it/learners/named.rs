@@ -3,8 +3,9 @@
 use adapt::{Adapt, Covariates, Fit, Learner, Mask, PValues};
 use mt_sim::Sample;
 
+use super::control::assert_controls_fdr;
 use crate::leak::leaks;
-use crate::support::{assert_fdr_holds, by_p, covariates, draw, reordered};
+use crate::support::{by_p, covariates, draw, reordered};
 
 fn named() -> impl Iterator<Item = Learner> {
     Learner::ALL.iter().copied().filter(|&learner| learner != Learner::Auto)
@@ -12,7 +13,10 @@ fn named() -> impl Iterator<Item = Learner> {
 
 /// A run in which the learner itself did the work.
 fn run(learner: Learner, p: &PValues, x: &Covariates) -> Fit {
-    let fit = Adapt::new().learner(learner).run(p, x).unwrap();
+    unaided(Adapt::new().learner(learner).run(p, x).unwrap())
+}
+
+fn unaided(fit: Fit) -> Fit {
     let failure = fit.warnings().into_iter().find(|warning| warning.contains("failed"));
     assert_eq!(failure, None);
     fit
@@ -48,7 +52,11 @@ fn fdr_holds_on_continuous_and_discrete_p_values() {
         for design in
             ["dense:n=300", "dense:n=200:share=0", "rank-sum:n=300:levels=3", "fisher:n=300"]
         {
-            assert_fdr_holds(design, 30, 0.2, |sample| run_on(learner, sample));
+            // The allowance for shared noise would hide a small excess.
+            let textbook = Adapt::new().learner(learner).assume_independent(true);
+            assert_controls_fdr(&learner.to_string(), design, 0.2, |sample| {
+                unaided(textbook.run(&sample.p_values(), &covariates(sample)).unwrap())
+            });
         }
     }
 }
