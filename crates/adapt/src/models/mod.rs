@@ -49,7 +49,7 @@ struct LearnersPage;
 
 use self::parameter::Parameter;
 use crate::View;
-use crate::dependence::NOISY_CONTRAST;
+use crate::shared_noise::NOISY_CONTRAST;
 
 /// The share by which a fitted model is mixed with the one that ignores the covariates, so that no
 /// region is judged so empty that it gives up a tiny p-value.
@@ -57,7 +57,7 @@ const SHRINKAGE: f64 = 0.03;
 
 /// Shrinks a table of the parameters' values, cell by cell, by what shared noise could have made of them.
 fn discount_noise(view: &View, parameters: &[Parameter], table: &mut [f32]) {
-    if !view.sight().assume_independent {
+    if !view.assumes_independence() {
         for (value, parameter) in table.iter_mut().zip(parameters.iter().cycle()) {
             *value *= (parameter.pooled as f32 / *value).powf(NOISY_CONTRAST as f32);
         }

@@ -12,14 +12,7 @@ use super::regression::fitted;
 use super::schedule::{Schedule, Steps};
 use super::two_groups::{Style, TwoGroupsEm};
 use super::{Features, Problem, Regression, Regressor};
-use crate::{Adapt, Kind, Learner, Mask, Observed, Ranking, Rule, RuleError, View};
-
-impl Adapt {
-    /// The procedure of Lei and Fithian (2018): the classic mask and the [`Published`] rule.
-    pub fn published() -> Self {
-        Self::new().mask(Mask::Classic).learner(Learner::Adapt2018)
-    }
-}
+use crate::{Kind, Learner, Observed, Ranking, Rule, RuleError, View};
 
 /// The working model of Lei and Fithian (2018), with the defaults of their R package adaptMT.
 ///
