@@ -10,7 +10,7 @@ use crate::{Error, Stop, nonnegative};
 const KNOTS: usize = 100;
 /// Bins of data between two knots, enough for the log density to be nearly quadratic over each.
 const BINS_PER_CELL: usize = 8;
-/// Newton's method needs some ten steps.
+/// Far more than Newton's method needs; it only bounds the time.
 const MOST_STEPS: usize = 200;
 /// A component joins the fit if it would raise the mean log-likelihood faster than this.
 const ENTRY_SLOPE: f64 = 1e-9;

@@ -10,7 +10,7 @@ use ndarray::{Array1, Array2, array};
 
 use crate::Stop;
 
-/// The most requests for a value or a gradient: some 400 points, where a search needs a few dozen.
+/// The most requests for a value or a gradient, two to a point. It only bounds the time.
 const MOST_REQUESTS: u32 = 800;
 /// The gradient's length at which the search ends.
 const FLAT: f64 = 1e-9;

@@ -1,4 +1,4 @@
-//! Systematic sampling with unequal chances (Madow 1949), to fit a long input on a few of its rows.
+//! Systematic sampling with unequal chances, to fit a long input on a few of its rows.
 //!
 //! Lay the rows end to end, each as long as its chance, and take those that lie under a comb whose
 //! teeth are one apart. Every stretch of rows then gets its expected number of draws to within one,

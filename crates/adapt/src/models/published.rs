@@ -28,10 +28,10 @@ pub struct Published {
 const FITS: usize = 20;
 const EM_STEPS: usize = 10;
 const FIRST_THRESHOLD: f64 = 0.45;
-/// The splines that the paper compares for one covariate.
+/// The sizes of spline that the BIC compares for one covariate, as in the published analyses.
 const LONE_FREEDOMS: std::ops::RangeInclusive<usize> = 6..=10;
-/// The paper has no additive model of several covariates. These keep its columns to about fifty,
-/// beyond which the lasso takes over.
+/// These keep an unpenalised model of several covariates to about fifty columns, beyond which the
+/// lasso takes over.
 const ADDITIVE_FREEDOM: usize = 5;
 const MOST_ADDITIVE: usize = 10;
 /// The starting `pi1` is held this far from 0 and 1, which EM could not leave.

@@ -38,7 +38,6 @@ fn check(
         if fdr - margin > alpha {
             break;
         } else if fdr + margin <= LIMIT * alpha {
-            println!("{design}: {found}");
             return Ok(());
         }
     }

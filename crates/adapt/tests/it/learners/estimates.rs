@@ -32,16 +32,19 @@ fn fdr_holds_for_each_null() {
     }
 }
 
+/// No signal, and every effect on the edge of the null interval.
+const BOUNDARY: &str = "interval-boundary:n=150";
+
 #[test]
 fn fdr_holds_on_the_boundary_of_an_interval_null() {
-    assert_controls_fdr("gmm", "interval-boundary", 0.1, run);
+    assert_controls_fdr("gmm", BOUNDARY, 0.2, run);
     assert_controls_fdr("gmm", "interval-boundary:share=0.1", 0.1, run);
 }
 
 /// Why the sign stays hidden: on the boundary it is nearly always positive, so a flipped one betrays a blue row.
 #[test]
 fn showing_signs_for_an_interval_null_would_break_fdr() {
-    let (fdr, _) = fdr("interval-boundary", 10, 0.1, |sample| {
+    let (fdr, _) = fdr(BOUNDARY, 10, 0.2, |sample| {
         let (p, x, (z, _, null)) = (sample.p_values(), covariates(sample), statistics(sample));
         let positive: Vec<bool> = z.iter().map(|&z| z > 0.0).collect();
         Adapt::new()
