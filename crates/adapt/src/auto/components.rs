@@ -1,23 +1,44 @@
 //! The fixed densities that the default model mixes.
 
-use mt_core::normal::{upper_quantile, upper_tail};
-
 use adapt::MaskShape;
 use adapt::shared_noise::strong_limit;
+use mt_core::normal::{upper_quantile, upper_tail};
 
 /// The number of components.
 pub(crate) const K: usize = 6;
-/// Mean and standard deviation on the scale `z = -qnorm(p)`: the uniform null, conservative nulls, then signals.
-const NORMALS: [(f64, f64); K] =
-    [(0.0, 1.0), (-1.5, 1.0), (1.0, 1.0), (2.0, 1.0), (3.2, 1.0), (5.5, 2.0)];
-/// The first signal component.
-pub(crate) const SIGNAL: usize = 2;
-/// Once redrawn, conservative nulls are uniform above about here. Their density below is the second number.
-const STEP: (f64, f64) = (0.185, 0.01);
-const ABOVE_STEP: f64 = (1.0 - STEP.0 * STEP.1) / (1.0 - STEP.0);
-
-/// The signals that each strong one is taken to stand for: about the most that the second count allows.
+/// Their numbers: the two kinds of null, then the signals by strength.
+pub(crate) const UNIFORM: usize = 0;
+pub(crate) const CONSERVATIVE: usize = 1;
+pub(crate) const WEAK: usize = 2;
+pub(crate) const MODERATE: usize = 3;
+pub(crate) const STRONG: usize = 4;
+/// Each is normal on the scale `z = -qnorm(p)`. The signals are about one standard deviation apart,
+/// close enough for mixtures of them to stand for any effect between, and the last is wide to
+/// cover a long tail.
+const NORMALS: [Normal; K] = [
+    Normal { mean: 0.0, sd: 1.0 },
+    Normal { mean: -1.5, sd: 1.0 },
+    Normal { mean: 1.0, sd: 1.0 },
+    Normal { mean: 2.0, sd: 1.0 },
+    Normal { mean: 3.2, sd: 1.0 },
+    Normal { mean: 5.5, sd: 2.0 },
+];
+/// Where a discrete test's p-values were redrawn, its conservative nulls are instead uniform above
+/// about the point from which piles are redrawn, and have a slight density below it. With the
+/// normal one, `rank-sum` loses a tenth of its power.
+const STEP_AT: f64 = 0.185;
+const BELOW_STEP: f64 = 0.01;
+const ABOVE_STEP: f64 = (1.0 - STEP_AT * BELOW_STEP) / (1.0 - STEP_AT);
+/// Densities are held level above this p-value, since the conservative null's is infinite at 1.
+const LARGEST_P: f64 = 0.995;
+/// The signals that each strong p-value is taken to stand for: about the most that the second count
+/// allows on real data.
 const VOUCHED: f64 = 3.5;
+
+struct Normal {
+    mean: f64,
+    sd: f64,
+}
 
 /// One number for each component.
 pub(crate) type Weights = [f64; K];
@@ -25,6 +46,21 @@ pub(crate) type Weights = [f64; K];
 #[inline]
 pub(crate) fn dot(a: &Weights, b: &Weights) -> f64 {
     a.iter().zip(b).map(|(a, b)| a * b).sum()
+}
+
+/// The sum over the null components.
+pub(crate) fn nulls(weights: &Weights) -> f64 {
+    weights[..WEAK].iter().sum()
+}
+
+/// The sum over the signal components.
+pub(crate) fn signals(weights: &Weights) -> f64 {
+    weights[WEAK..].iter().sum()
+}
+
+/// The product, component by component.
+pub(crate) fn times(a: &Weights, b: &Weights) -> Weights {
+    std::array::from_fn(|k| a[k] * b[k])
 }
 
 /// Each component's probability between two values of [`cdf`].
@@ -36,20 +72,20 @@ pub(crate) fn between(from: &Weights, to: &Weights) -> Weights {
 pub(crate) fn cdf(mask: &MaskShape, p: f64) -> Weights {
     let p = p.clamp(0.0, 1.0);
     let z = upper_quantile(p);
-    let mut cdf = NORMALS.map(|(mean, sd)| upper_tail((z - mean) / sd));
+    let mut cdf = NORMALS.map(|Normal { mean, sd }| upper_tail((z - mean) / sd));
     if mask.redrawn() {
-        cdf[1] = STEP.1 * p.min(STEP.0) + ABOVE_STEP * (p - STEP.0).max(0.0);
+        cdf[CONSERVATIVE] = BELOW_STEP * p.min(STEP_AT) + ABOVE_STEP * (p - STEP_AT).max(0.0);
     }
     cdf
 }
 
 /// Each component's density at `p`.
 pub(crate) fn density(mask: &MaskShape, p: f64) -> Weights {
-    let z = upper_quantile(p.min(0.995));
+    let z = upper_quantile(p.min(LARGEST_P));
     let mut density =
-        NORMALS.map(|(mean, sd)| (0.5 * (z * z - ((z - mean) / sd).powi(2))).exp() / sd);
+        NORMALS.map(|Normal { mean, sd }| (0.5 * (z * z - ((z - mean) / sd).powi(2))).exp() / sd);
     if mask.redrawn() {
-        density[1] = if p < STEP.0 { STEP.1 } else { ABOVE_STEP };
+        density[CONSERVATIVE] = if p < STEP_AT { BELOW_STEP } else { ABOVE_STEP };
     }
     density
 }
@@ -57,7 +93,7 @@ pub(crate) fn density(mask: &MaskShape, p: f64) -> Weights {
 /// The weights once the weak signals that shared noise could account for are taken for nulls, so
 /// far as that multiplies the nulls by at most `cap`.
 ///
-/// A threshold that followed those would lean toward wherever the nulls happen to be widest.
+/// A threshold that followed those would be highest wherever the nulls happen to be widest.
 pub(crate) fn without_shared_noise(
     mask: &MaskShape,
     cap: f64,
@@ -65,13 +101,13 @@ pub(crate) fn without_shared_noise(
     let strong = cdf(mask, strong_limit(mask));
 
     move |mut weights| {
-        let vouched: f64 = (SIGNAL..K).map(|k| VOUCHED * strong[k] * weights[k]).sum();
-        let nulls: f64 = weights[..SIGNAL].iter().sum();
+        let vouched = VOUCHED * signals(&times(&strong, &weights));
+        let nulls = nulls(&weights);
         let mut doubted = ((1.0 - vouched).min(cap * nulls) - nulls).max(0.0);
-        for k in SIGNAL..K {
+        for k in WEAK..K {
             let moved = doubted.min(weights[k]);
             weights[k] -= moved;
-            weights[0] += moved;
+            weights[UNIFORM] += moved;
             doubted -= moved;
         }
         weights

@@ -1,24 +1,49 @@
-//! The default update rule, and the choice of the default mask's stretch. Neither sees a hidden p-value.
+//! The default update rule. It uses the crate's public API alone, so this folder can be copied and changed.
+//!
+//! | File | Job |
+//! |---|---|
+//! | `components` | The six densities of a p-value that the model mixes |
+//! | `classes` | Sorts what the rows show into a few dozen classes |
+//! | `groups` | Sorts the rows along one line: a covariate, or the `index` of several |
+//! | `curve` | Fits mixture weights that vary smoothly along the line |
+//! | `model` | Keeps the counts by group and class, and the fit to them |
+//! | `table` | Scores the rows by the fit |
+//!
+//! The designs that the comments name are those of `cargo xtask list`, and the real cases.
 
-mod banded;
 mod classes;
 pub(crate) mod components;
 mod curve;
+mod groups;
 mod index;
-mod likelihood;
 mod model;
 mod observations;
-mod sample;
-mod smoother;
 mod table;
 
 use std::sync::Arc;
 
+use adapt::{Cache, Ranking, Rule, RuleError, Surface, View};
+
 pub(crate) use self::model::Model;
 pub(crate) use self::observations::Observations;
 use self::table::Table;
-use adapt::Cache;
-use adapt::{Ranking, Rule, RuleError, Surface, View};
+
+/// The smoothness is chosen again whenever the hidden rows are fewer by this factor. Masking hides a
+/// trend at first, and one choice for the whole run loses a third of the microbiome case's discoveries.
+const CHOOSE_AGAIN: usize = 2;
+/// That ends once under one row in this many is hidden, since the last few cannot change the choice.
+const FEW_HIDDEN: usize = 30;
+/// An index is learned afresh at those times too, while over one row in this many is hidden. That
+/// gains 1% on `interaction`, and 4% on a small region in three dimensions.
+const EARLY: usize = 8;
+/// A round reveals one part in this many of the hidden rows. Half of them would lose a sixth of
+/// the discoveries on the DTI case.
+const BATCH_PARTS: usize = 4;
+/// To save time, it reveals half of them if the blue rows are over this many times the red ones, and
+/// so bound to go, or if so many are hidden that a refit adds little. If both, it reveals this many tenths.
+const MOSTLY_BLUE: usize = 2;
+const MANY_HIDDEN: usize = 100_000;
+const LARGEST_BATCH_TENTHS: usize = 7;
 
 /// The default rule: a mixture of six fixed components whose weights vary smoothly with the covariates.
 ///
@@ -56,19 +81,20 @@ impl State {
 
     fn update(&mut self, view: &View, seen: &Observations) {
         let hidden = view.hidden().len();
-        // The last few hidden rows add too little to change the choice.
-        let choose = 2 * hidden <= self.hidden_when_chosen
-            && 30 * self.hidden_when_chosen > self.model.rows();
-        // An index is learned afresh while much is still being revealed.
-        if choose && self.model.has_index() && 8 * self.hidden_when_chosen > self.model.rows() {
-            return *self = Self::new(view, seen);
-        } else if choose {
+        let choose_smoothness = CHOOSE_AGAIN * hidden <= self.hidden_when_chosen
+            && FEW_HIDDEN * self.hidden_when_chosen > self.model.rows();
+        let is_early = EARLY * self.hidden_when_chosen > self.model.rows();
+        if choose_smoothness && is_early && self.model.has_index() {
+            *self = Self::new(view, seen);
+            return;
+        }
+        if choose_smoothness {
             self.hidden_when_chosen = hidden;
         }
         let revealed = &view.revealed()[..self.hidden - hidden];
         self.model.recount(seen.shown, revealed, view.hidden());
         self.hidden = hidden;
-        self.model.refit(choose);
+        self.model.refit(choose_smoothness);
     }
 }
 
@@ -105,14 +131,16 @@ impl Rule for AutoRule {
         Ok(Ranking::Surface(self.surface(view)))
     }
 
-    /// A quarter of the hidden rows. More while most of them are blue and bound to go, or so many
-    /// that a refit adds little.
     fn batch(&self, view: &View) -> usize {
         let hidden = view.hidden().len();
-        match (view.blue() > 2 * view.red(), hidden > 100_000) {
-            (true, true) => hidden / 10 * 7,
-            (true, false) | (false, true) => hidden / 2,
-            (false, false) => hidden.div_ceil(4),
+        let is_mostly_blue = view.blue() > MOSTLY_BLUE * view.red();
+        let are_many = hidden > MANY_HIDDEN;
+        if is_mostly_blue && are_many {
+            hidden / 10 * LARGEST_BATCH_TENTHS
+        } else if is_mostly_blue || are_many {
+            hidden / 2
+        } else {
+            hidden.div_ceil(BATCH_PARTS)
         }
     }
 

@@ -2,42 +2,44 @@
 
 use std::sync::Arc;
 
+use adapt::shared_noise::NOISY_CONTRAST;
+use adapt::{Kind, MaskShape};
+use mt_core::parallel::{GRAIN, tally};
 use rayon::prelude::*;
 
-use super::Observations;
 use super::classes::Classes;
-use super::components::{K, SIGNAL, Weights, dot, without_shared_noise};
-use super::curve::{Counts, Curve};
-use super::index;
-use super::smoother::position;
-use adapt::Kind;
-use adapt::MaskShape;
-use adapt::shared_noise::{MOST_THINNING, NOISY_CONTRAST};
-use mt_core::parallel::{GRAIN, tally};
+use super::components::{K, Weights, dot, nulls, without_shared_noise};
+use super::curve::{Counts, Curve, FULL_FIT};
+use super::groups::Groups;
+use super::{Observations, index};
 
-/// The share of the pooled weights in every group's.
-const SHRINKAGE: f64 = 0.02;
-/// The scores doubt weak signals further than the count does, since a wrong doubt costs them little
-/// and a threshold that leans toward wide nulls costs FDR, as on limma-voom analyses of real yeast.
-const DOUBTED_THINNING: f64 = 2.0;
-/// The log evidence by which a trend along a covariate must beat none: odds of two to one.
+/// The cells of the curve. The fewer keep a short run quick. From so many rows on, signal confined to
+/// the top 1% of a covariate is worth the finer ones, which give it two cells and not one.
+const CELLS: usize = 32;
+const FINE_CELLS: usize = 64;
+const FINE_FROM_ROWS: usize = 100_000;
+/// The scoring steps of a refit. Each round changes few counts, so the last solution is nearly right.
+const POOLED_REFIT: usize = 2;
+const CURVE_REFIT: usize = 1;
+/// The log evidence by which a trend along a covariate must beat none: odds of two to one. Without
+/// it a run would more often tell its user that a useless covariate mattered.
 const TREND_MARGIN: f64 = 0.7;
-/// The same for an index, which has already proved itself on held-out rows.
-const INDEX_MARGIN: f64 = -10.0;
-
-/// Rows that the model treats alike, placed along a line.
-#[derive(Debug, Clone)]
-pub(crate) struct Groups {
-    pub codes: Arc<Vec<u16>>,
-    /// In [0, 1], or `None` for the missing values, which have no neighbours.
-    pub positions: Vec<Option<f64>>,
-}
+/// An index needs none, having proved itself on held-out rows. To ask for one now and then drops
+/// the whole of a region.
+const INDEX_MARGIN: f64 = f64::NEG_INFINITY;
+/// The scores doubt weak signals further than the second count does, since a wrong doubt costs them
+/// little. On leukaemia noise, FDR is a tenth higher with the count's own limit and a quarter higher with no doubt.
+const DOUBTED_THINNING: f64 = 2.0;
+/// The missing values get weights of their own by so many EM steps, with so many rows' worth of the
+/// pooled weights added, which is all that a handful of them should get.
+const EM_STEPS: usize = 30;
+const PRIOR_ROWS: f64 = 10.0;
 
 #[derive(Debug)]
 pub(crate) struct Model {
     pub classes: Arc<Classes>,
     /// `None` if no covariate is in use.
-    pub groups: Option<Groups>,
+    pub(super) groups: Option<Groups>,
     /// The log likelihood that each covariate adds to the index.
     gains: Vec<f64>,
     /// Whether the line is an index learned from the covariates, and not a covariate itself.
@@ -72,15 +74,7 @@ impl Model {
     pub fn new(seen: &Observations) -> Self {
         let classes = Arc::new(Classes::new(seen));
         let groups = match seen.bins {
-            [only] if only.kind() == Kind::Numeric => {
-                let place = |(bin, &centre): (usize, &f64)| {
-                    (only.missing() != Some(bin as u16)).then(|| position(centre))
-                };
-                Some(Groups {
-                    codes: only.shared_codes(),
-                    positions: only.centres().iter().enumerate().map(place).collect(),
-                })
-            }
+            [only] if only.kind() == Kind::Numeric => Some(Groups::of_bins(only)),
             _ => None,
         };
         let counts = count(seen, &classes, groups.as_ref());
@@ -97,17 +91,19 @@ impl Model {
             pooled: Curve::pooled(),
             curve: Curve::pooled(),
         };
-        model.fit_pooled(25);
+        model.fit_pooled(FULL_FIT);
         if model.indexed {
-            let pooled = model.pooled.weights(0.5);
+            let pooled = model.pooled.overall();
             let index = index::learn(seen, &model.classes, &model.totals(), &pooled);
             if index.groups.is_some() {
                 model.counts = count(seen, &model.classes, index.groups.as_ref());
             }
-            (model.groups, model.gains) = (index.groups, index.gains);
+            model.groups = index.groups;
+            model.gains = index.gains;
         }
         if model.groups.is_some() {
-            model.curve = model.pooled.spread(if model.rows < 100_000 { 32 } else { 64 });
+            let cells = if model.rows < FINE_FROM_ROWS { CELLS } else { FINE_CELLS };
+            model.curve = model.pooled.spread(cells);
             model.fit_curve(true);
         }
         model
@@ -115,8 +111,8 @@ impl Model {
 
     /// Adds the rows just `revealed` to the counts, and counts those still `hidden` afresh.
     pub fn recount(&mut self, shown: &[f32], revealed: &[u32], hidden: &[u32]) {
-        let (classes, codes) =
-            (&self.classes, self.groups.as_ref().map(|groups| &groups.codes[..]));
+        let classes = &self.classes;
+        let codes = self.groups.as_ref().map(|groups| &groups.codes[..]);
         let width = classes.len();
         let chunks = revealed.par_chunks(2 * GRAIN).chain(hidden.par_chunks(2 * GRAIN));
         let fresh = tally(chunks.with_min_len(2), self.counts.len(), |rows, counts| {
@@ -126,7 +122,7 @@ impl Model {
             }
         });
         for (counts, fresh) in self.counts.chunks_mut(width).zip(fresh.chunks(width)) {
-            counts[classes.edges.len() - 1..].fill(0);
+            counts[classes.first_hidden()..].fill(0);
             counts.iter_mut().zip(fresh).for_each(|(count, fresh)| *count += fresh);
         }
     }
@@ -138,12 +134,13 @@ impl Model {
 
     /// Refits from the last solution.
     pub fn refit(&mut self, choose_smoothness: bool) {
-        self.fit_pooled(2);
+        self.fit_pooled(POOLED_REFIT);
         if self.groups.is_some() && (choose_smoothness || !self.curve.is_flat()) {
             self.fit_curve(choose_smoothness);
         }
     }
 
+    /// Whether the line is an index, learned from several covariates or a category.
     pub fn has_index(&self) -> bool {
         self.indexed
     }
@@ -153,23 +150,28 @@ impl Model {
         !self.curve.is_flat()
     }
 
+    /// The gain in fit through each covariate.
     pub fn importance(&self) -> Vec<f64> {
         self.gains.iter().map(|&gain| if self.has_trend() { gain } else { 0.0 }).collect()
     }
 
-    /// The expected rows of each component in up to `most` stretches of the line, and off it.
-    pub fn strata(&self, most: usize) -> Vec<Weights> {
-        let mut strata = vec![[0.0; K]; most + 1];
-        let doubt = self.doubt(MOST_THINNING);
-        let groups =
-            self.weights().into_iter().map(doubt).zip(self.counts.chunks(self.classes.len()));
-        for (group, (weights, counts)) in groups.enumerate() {
-            let stratum = self.cell(group, if self.has_trend() { most } else { 1 }).unwrap_or(most);
+    /// The expected rows of each component in up to `most` equal parts of the line, and off it.
+    /// Weak signals are [doubted](Self::doubt) up to this `thinning`.
+    pub fn strata(&self, most: usize, thinning: f64) -> Vec<Weights> {
+        let parts = if self.has_trend() { most } else { 1 };
+        let doubted = self.weights().into_iter().map(self.doubt(thinning));
+        let mut strata = vec![[0.0; K]; parts + 1];
+        for (group, (weights, counts)) in doubted.zip(self.counts_by_group()).enumerate() {
+            let stratum = self.cell(group, parts).unwrap_or(parts);
             let rows = f64::from(counts.iter().sum::<u32>());
             strata[stratum].iter_mut().zip(weights).for_each(|(sum, w)| *sum += rows * w);
         }
-        strata.retain(|expected| expected[0] > 0.0);
+        strata.retain(|expected| nulls(expected) > 0.0);
         strata
+    }
+
+    fn counts_by_group(&self) -> impl Iterator<Item = &[u32]> {
+        self.counts.chunks(self.classes.len())
     }
 
     /// Which of so many equal cells along the line holds a group.
@@ -178,36 +180,16 @@ impl Model {
         Some(((position * cells as f64) as usize).min(cells - 1))
     }
 
-    /// The weights of each group, shrunk toward the pooled ones so that no region is judged
-    /// so empty that it gives up a tiny p-value.
+    /// The weights of each group.
     pub fn weights(&self) -> Vec<Weights> {
-        let pooled = self.pooled.weights(0.5);
+        let pooled = self.pooled.overall();
         let Some(groups) = &self.groups else { return vec![pooled] };
-        let group = |(position, counts): (&Option<f64>, &[u32])| {
-            let own = match position {
-                None => self.fit_apart(counts, &pooled),
-                Some(_) if self.curve.is_flat() => pooled,
-                Some(position) => self.curve.weights(*position),
-            };
-            std::array::from_fn(|k| own[k] + SHRINKAGE * (pooled[k] - own[k]))
+        let of_group = |(position, counts): (&Option<f64>, &[u32])| match position {
+            None => self.fit_apart(counts, &pooled),
+            Some(_) if self.curve.is_flat() => pooled,
+            Some(position) => self.curve.weights(*position),
         };
-        let counts = self.counts.chunks(self.classes.len());
-        let mut weights: Vec<Weights> = groups.positions.iter().zip(counts).map(group).collect();
-        if self.indexed {
-            // More signal at a lower index is an echo of leaving each row out of its own.
-            let strength = |w: &Weights| dot(w, &[0.0, 0.0, 0.3, 1.0, 1.0, 1.0]);
-            let upper = weights.len() / 2..weights.len();
-            let peak =
-                upper.max_by(|&a, &b| strength(&weights[a]).total_cmp(&strength(&weights[b])));
-            let (peak, strongest) = peak.map_or((0, pooled), |peak| (peak, weights[peak]));
-            weights[peak..].fill(strongest);
-            for at in (1..=peak).rev() {
-                if strength(&weights[at - 1]) > strength(&weights[at]) {
-                    weights[at - 1] = weights[at];
-                }
-            }
-        }
-        weights
+        groups.positions.iter().zip(self.counts_by_group()).map(of_group).collect()
     }
 
     /// The weights that thresholds may follow: those fitted, less what shared noise could have made of them.
@@ -215,7 +197,8 @@ impl Model {
         if self.assume_independent {
             return weights.to_vec();
         }
-        let (doubt, pooled) = (self.doubt(DOUBTED_THINNING), self.pooled.weights(0.5));
+        let doubt = self.doubt(DOUBTED_THINNING);
+        let pooled = self.pooled.overall();
         let trusted = |own: &Weights| {
             let shrunk: Weights =
                 std::array::from_fn(|k| own[k] * (pooled[k] / own[k]).powf(NOISY_CONTRAST));
@@ -228,11 +211,9 @@ impl Model {
     /// Takes weak signals for nulls wherever the nulls are at most `thinning` times as scarce as
     /// they are overall. Under independence it changes nothing.
     fn doubt(&self, thinning: f64) -> impl Fn(Weights) -> Weights + use<> {
-        let nulls: f64 = self.pooled.weights(0.5)[..SIGNAL].iter().sum();
-        without_shared_noise(
-            &self.mask,
-            if self.assume_independent { 1.0 } else { thinning / nulls },
-        )
+        let overall = nulls(&self.pooled.overall());
+        let cap = if self.assume_independent { 1.0 } else { thinning / overall };
+        without_shared_noise(&self.mask, cap)
     }
 
     fn totals(&self) -> Vec<f64> {
@@ -243,7 +224,7 @@ impl Model {
     fn gather(&self, cells: usize, cell_of: impl Fn(usize) -> Option<usize>) -> Vec<f64> {
         let width = self.classes.len();
         let mut sums = vec![0.0; cells * width];
-        for (group, counts) in self.counts.chunks(width).enumerate() {
+        for (group, counts) in self.counts_by_group().enumerate() {
             if let Some(cell) = cell_of(group) {
                 sums[cell * width..]
                     .iter_mut()
@@ -267,14 +248,13 @@ impl Model {
             let margin = if self.indexed { INDEX_MARGIN } else { TREND_MARGIN };
             self.curve.select(data, &self.pooled, margin);
         } else {
-            self.curve.fit(data, 1);
+            self.curve.fit(data, CURVE_REFIT);
         }
     }
 
-    /// The weights of a group with no neighbours, by EM, with some rows' worth of the pooled weights added.
+    /// The weights of a group with no neighbours, by EM.
     fn fit_apart(&self, counts: &[u32], pooled: &Weights) -> Weights {
-        const PRIOR_ROWS: f64 = 10.0;
-        (0..30).fold(*pooled, |weights, _| {
+        (0..EM_STEPS).fold(*pooled, |weights, _| {
             let mut sums = pooled.map(|weight| PRIOR_ROWS * weight);
             for (&count, ratios) in counts.iter().zip(&self.classes.ratios) {
                 let scale = f64::from(count) / dot(&weights, ratios);

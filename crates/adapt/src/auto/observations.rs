@@ -14,10 +14,3 @@ pub(crate) struct Observations<'a> {
     /// Whether weak signals may be taken at face value, and not for shared noise.
     pub assume_independent: bool,
 }
-
-impl Observations<'_> {
-    /// Whether this is the finest fold, and not what one mask shows.
-    pub fn is_finest(&self) -> bool {
-        self.hidden_up_to > self.mask.red_limit()
-    }
-}

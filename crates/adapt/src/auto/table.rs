@@ -2,10 +2,15 @@
 
 use std::sync::{Arc, OnceLock};
 
-use super::classes::Classes;
-use super::components::{SIGNAL, Weights, dot};
-use super::model::Model;
 use adapt::{Surface, View};
+
+use super::classes::Classes;
+use super::components::{Weights, dot, nulls, signals, times};
+use super::model::Model;
+
+/// The scores rise by this much across the red interval besides. Where the odds are level, as when
+/// all signals are doubted, every score thus still has one threshold.
+const LEAST_RISE: f32 = 0.02;
 
 pub(super) struct Table {
     classes: Arc<Classes>,
@@ -70,8 +75,7 @@ impl Table {
         self.scores.get_or_init(|| {
             let odds = |w: &Weights, edge: usize| dot(w, &blue[edge]) / dot(w, &density[edge]);
             let mut curves = Curves::new(&self.trusted, blue.len(), odds);
-            // A slight slope keeps the scores apart where the odds are level.
-            let slope = 0.02 / edges[blue.len() - 1];
+            let slope = LEAST_RISE / edges[blue.len() - 1];
             for values in curves.values.chunks_mut(blue.len()) {
                 values.iter_mut().zip(edges).for_each(|(value, edge)| *value += slope * edge);
             }
@@ -106,15 +110,14 @@ impl Surface for Table {
 
     fn lfdr(&self, row: usize, p: f64) -> f64 {
         let density = &self.classes.density;
-        let null = |w: &Weights, edge: usize| {
-            (0..SIGNAL).map(|k| w[k] * density[edge][k]).sum::<f64>() / dot(w, &density[edge])
-        };
+        let null =
+            |w: &Weights, edge: usize| nulls(&times(w, &density[edge])) / dot(w, &density[edge]);
         let curves = self.lfdr.get_or_init(|| Curves::new(&self.weights, density.len(), null));
         curves.at(self.group(row), self.locate(p)).exp().into()
     }
 
     fn non_null_share(&self, row: usize) -> f64 {
-        self.weights[self.group(row)][SIGNAL..].iter().sum()
+        signals(&self.weights[self.group(row)])
     }
 
     fn is_monotone(&self) -> bool {

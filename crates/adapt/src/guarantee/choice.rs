@@ -21,7 +21,8 @@ const LOW_BLUE_START: f64 = 0.37;
 /// pile. It is held to these shares of the unit interval.
 const TAIL_ROWS: f64 = 25.0;
 const TAIL_SHARES: (f64, f64) = (0.01, 0.1);
-/// Under independence the tail must be over its due by so many standard deviations, and by this factor.
+/// Under independence the tail must be over its due by so many standard deviations, and by this
+/// factor. A low interval placed by chance costs `logistic` 3% of its power.
 const CLEAR_SURPLUS: f64 = 2.0;
 const MATERIAL_SURPLUS: f64 = 1.2;
 /// The stretches that the `auto` mask chooses from, and those that can serve as its finest fold.

@@ -1,4 +1,6 @@
 //! Finds the least p-value that a test can give, as `1 / (B + 1)` is with `B` permutations.
+//!
+//! A run that did not know of it would lose two thirds of its power on `permutation-99`.
 
 use mt_core::parallel::keep;
 use mt_core::sort::sort_by_key;

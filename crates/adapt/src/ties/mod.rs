@@ -20,7 +20,8 @@ use crate::{Error, Finding, Mask};
 /// The `gmm` mask is refused if over one p-value in this many is large and tied. Its blue interval
 /// ends at 0.9, and a discrete test leaves that too empty.
 const TOO_TIED_FOR_GMM: usize = 20;
-/// A red interval should hold this many of the least values that the test can give.
+/// A red interval should hold this many of the least values that the test can give. With one,
+/// p-values rounded to two decimals lose a tenth of their discoveries.
 const FLOORS: f64 = 5.0;
 
 /// Only the `auto` mask gets stand-ins. The published ones are merely told of the ties.

@@ -12,7 +12,8 @@ use crate::guarantee::{BLUE_LENGTH, Input};
 
 /// Keeps a draw inside its interval, whose lower end is open, through any later rounding.
 const MARGIN: f64 = 1e-9;
-/// About the number of strata that each get an even share of the draws, and the most covariates that cut them.
+/// About the number of strata that each get an even share of the draws, and the most covariates
+/// that cut them. Dealt without regard to the covariates, the draws cost `rank-sum` 2% of its power.
 const DEALT_STRATA: f64 = 16.0;
 const DEALT_COVARIATES: usize = 4;
 
@@ -23,9 +24,7 @@ const DEALT_COVARIATES: usize = 4;
 /// a null is blue with probability at least [`BLUE_LENGTH`], however discrete it is.
 pub(super) fn draw(input: &Input, piles: &Piles, tied: usize) -> (Vec<f64>, bool) {
     let limit = |row: usize| if piles.holds(row) { PILE_START } else { BLUE_START };
-    let mut large = sorted_above(input, limit);
-    let calm = piles.calm(&input.p, &large);
-    large.retain(|entry| !calm(entry.row()));
+    let large = sorted_above(input, limit);
 
     // Even draws leave too little to chance for a seed to be worth having. They start from a
     // hash of the input, so that no one start is met every time.

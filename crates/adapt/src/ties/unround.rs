@@ -1,4 +1,4 @@
-//! Undoes fine rounding.
+//! Undoes fine rounding. Left as they are, the p-values of `permutation-999` lose a twentieth of their power.
 
 use mt_core::ties::runs;
 

@@ -1,6 +1,6 @@
 //! FDR where the nulls are correlated, or their density falls.
 
-use adapt::{Finding, Adapt, Covariates, Dependence, Error, Fit, Learner, PValues, View};
+use adapt::{Adapt, Covariates, Dependence, Error, Finding, Fit, Learner, PValues, View};
 use mt_sim::Sample;
 
 use crate::support::{assert_fdr_holds, by_p, covariates, draw, fdr, reordered};

@@ -1,6 +1,6 @@
 //! Inputs that trouble other tools, and the worked example.
 
-use adapt::{Finding, Adapt, Covariates, Error, Learner, Mask, PValues, adapt};
+use adapt::{Adapt, Covariates, Error, Finding, Learner, Mask, PValues, adapt};
 
 use crate::support::draw;
 

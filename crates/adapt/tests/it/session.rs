@@ -1,6 +1,6 @@
 //! Stepping by hand, checked against the definition of the procedure.
 
-use adapt::{Finding, Adapt, Covariates, Error, Mask, Observed, PValues, View};
+use adapt::{Adapt, Covariates, Error, Finding, Mask, Observed, PValues, View};
 use approx::assert_relative_eq;
 
 use crate::support::{covariates, draw};

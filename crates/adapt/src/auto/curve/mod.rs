@@ -3,24 +3,29 @@
 //! In each cell the weights are the softmax of 0 and `FREE` logits. The logits have a Gaussian prior
 //! that penalises their slope and curvature, and its strength is chosen by Laplace evidence.
 
-use super::banded::Banded;
-use super::components::{K, Weights, dot};
+mod banded;
+mod prior;
 
-const FREE: usize = K - 1;
-type Logits = [f64; FREE];
-type Block = [Logits; FREE];
+use self::banded::Banded;
+use self::prior::{Block, CENTRE, Coupling, FLAT, FREE, Logits, PENALTIES};
+use super::components::{Weights, dot};
 
-/// The prior's centre: about a tenth of the rows are signal.
-const CENTRE: Logits = [-3.5, -3.5, -3.5, -3.5, -4.0];
-/// The prior precision of the logits' overall level.
-const LEVEL: f64 = 1.0 / 12.0;
-/// The weight of the squared slope against the squared curvature.
-const SLOPE: f64 = 30.0;
-/// The penalties tried. The first marks a flat curve, on which it has no effect.
-const PENALTIES: [f64; 9] = [30.0, 3e-2, 6e-3, 1.2e-3, 2.4e-4, 5e-5, 1e-5, 2e-6, 4e-7];
-
-/// One over the longest step that a damped logit takes.
-const DAMPING: f64 = 0.5;
+/// The most scoring steps from a cold start, and after a move to the next penalty.
+pub(super) const FULL_FIT: usize = 25;
+const NEXT_PENALTY_FIT: usize = 5;
+/// A fit ends with a step that gains less log posterior than this, which is what chance gives one parameter.
+const CONVERGED: f64 = 0.5;
+/// The quadratic is trusted to move no logit further than this.
+const LONGEST_MOVE: f64 = 2.5;
+/// The shares of a step that are tried until one raises the posterior.
+const BACKTRACKING: [f64; 3] = [1.0, 0.4, 0.1];
+/// The penalties from which a search may start, spread over those that real curves need.
+const STARTS: [usize; 3] = [1, 3, 5];
+/// One step from the flat curve gains about as much as a penalty can deliver. To save time, no search
+/// starts if that falls short of the evidence needed by more than this.
+const HOPELESS: f64 = 1.0;
+/// Logits are held to this size, so that no weight is quite 0.
+const LARGEST_LOGIT: f64 = 30.0;
 
 /// Counts by cell and class, with the classes' component ratios.
 #[derive(Clone, Copy)]
@@ -41,22 +46,27 @@ impl Counts<'_> {
 pub(super) struct Curve {
     logits: Vec<Logits>,
     /// The position in `PENALTIES`.
-    rung: usize,
-    /// The prior precision among the logits of one cell.
-    coupling: Block,
-    coupling_log_det: f64,
+    penalty: usize,
+    coupling: Coupling,
 }
 
 /// The log likelihood near the present logits.
 struct Quadratic {
     value: f64,
-    cells: Vec<(Logits, Block)>,
+    cells: Vec<Derivatives>,
+}
+
+/// Of the log likelihood in one cell.
+struct Derivatives {
+    score: Logits,
+    /// The sum of the outer products of the rows' scores.
+    information: Block,
 }
 
 /// The best step under a [`Quadratic`] and one penalty.
 struct Newton {
     step: Vec<f64>,
-    /// The rise in the log posterior that the step promises.
+    /// The rise in the log posterior that the quadratic predicts.
     gain: f64,
     log_prior: f64,
     evidence: f64,
@@ -65,42 +75,22 @@ struct Newton {
 impl Newton {
     /// The share of the step that the quadratic can be trusted for.
     fn length(&self) -> f64 {
-        (2.5 / self.step.iter().fold(0.0, |longest: f64, step| longest.max(step.abs()))).min(1.0)
+        let longest = self.step.iter().map(|step| step.abs()).fold(0.0, f64::max);
+        (LONGEST_MOVE / longest).min(1.0)
     }
 }
 
 fn softmax(logits: &Logits) -> Weights {
-    let odds: Weights =
-        std::array::from_fn(|k| if k == 0 { 1.0 } else { logits[k - 1].clamp(-30.0, 30.0).exp() });
+    let odds_of = |logit: f64| logit.clamp(-LARGEST_LOGIT, LARGEST_LOGIT).exp();
+    let odds: Weights = std::array::from_fn(|k| if k == 0 { 1.0 } else { odds_of(logits[k - 1]) });
     let total: f64 = odds.iter().sum();
     odds.map(|odds| odds / total)
-}
-
-/// Signal components mostly rise and fall together, less often trade strength, and least often move alone.
-/// Returns the precision that says so, and its log determinant.
-fn coupling() -> (Block, f64) {
-    const STRENGTH: Logits = [0.0, -1.0, -0.3, 0.4, 1.0];
-    let mut covariance = Banded::<FREE>::zeros(FREE);
-    covariance.add(0, 0, 0.7);
-    for (row, strength) in STRENGTH.iter().enumerate().skip(1) {
-        (1..=row).for_each(|column| {
-            covariance.add(row, column, 1.0 + 0.6 * strength * STRENGTH[column])
-        });
-        covariance.add(row, row, 0.2);
-    }
-    let precision = std::array::from_fn(|k| {
-        let mut column = std::array::from_fn(|row| f64::from(row == k));
-        covariance.clone().solve(&mut column);
-        column
-    });
-    (precision, -covariance.solve(&mut [0.0; FREE]).expect("a covariance is positive definite"))
 }
 
 impl Curve {
     /// One cell at the prior's centre.
     pub fn pooled() -> Self {
-        let (coupling, coupling_log_det) = coupling();
-        Self { logits: vec![CENTRE], rung: 0, coupling, coupling_log_det }
+        Self { logits: vec![CENTRE], penalty: FLAT, coupling: Coupling::new() }
     }
 
     /// A pooled curve repeated over `cells` cells.
@@ -110,100 +100,120 @@ impl Curve {
 
     /// Whether the evidence chose no covariate effect.
     pub fn is_flat(&self) -> bool {
-        self.rung == 0
+        self.penalty == FLAT
     }
 
     pub fn cells(&self) -> usize {
         self.logits.len()
     }
 
+    /// The weights of a pooled curve.
+    pub fn overall(&self) -> Weights {
+        softmax(&self.logits[0])
+    }
+
     /// The weights at a position in [0, 1] along the line.
     pub fn weights(&self, position: f64) -> Weights {
         let last = self.cells() - 1;
         let along = (position * self.cells() as f64 - 0.5).clamp(0.0, last as f64);
-        let (low, high) =
-            (&self.logits[along as usize], &self.logits[(along as usize + 1).min(last)]);
+        let low = &self.logits[along as usize];
+        let high = &self.logits[(along as usize + 1).min(last)];
         softmax(&std::array::from_fn(|k| low[k] + along.fract() * (high[k] - low[k])))
     }
 
     /// Fits the curve with the smoothness that has the most evidence, and keeps it only if that beats
     /// the evidence for `pooled` by `margin`.
     pub fn select(&mut self, data: Counts, pooled: &Self, margin: f64) {
-        let flat = pooled.spread(self.cells());
-        let here = flat.quadratic(data);
-        let evidence = |curve: &Self, here: &Quadratic, rung: usize| {
-            curve.newton(here, rung, 0.0).map_or(f64::NEG_INFINITY, |newton| newton.evidence)
-        };
-        // No finite penalty would do for this: enough rows bend a curve under any.
+        // No finite penalty would do for the flat curve: enough rows bend a curve under any.
         let totals = data.totals();
-        let together = Counts { counts: &totals, ..data };
-        let bar = evidence(pooled, &pooled.quadratic(together), 0) + margin;
+        let together = pooled.quadratic(Counts { counts: &totals, ..data });
+        let needed = pooled.evidence(&together, FLAT) + margin;
+
+        let flat = pooled.spread(self.cells());
         if self.is_flat() {
-            // One step from the flat curve promises about as much as a penalty can deliver.
-            let promises = [1, 3, 5].map(|rung| (rung, evidence(&flat, &here, rung)));
-            let best = promises.into_iter().max_by(|a, b| a.1.total_cmp(&b.1));
-            let Some((rung, _)) = best.filter(|best| best.1 > bar - 1.0) else {
-                *self = flat;
+            let (penalty, predicted) = flat.best_of(&flat.quadratic(data), STARTS);
+            *self = flat.clone();
+            if predicted <= needed - HOPELESS {
                 return;
-            };
-            *self = Self { rung, ..flat.clone() };
+            }
+            self.penalty = penalty;
         }
-        // Walk along the penalties, in one direction, for as long as the evidence rises.
-        let (mut here, mut best) = self.climb(data, self.quadratic(data), 25);
-        let mut directions = &[-1, 1][..];
-        loop {
-            let rungs = directions.iter().map(|&by| self.rung.saturating_add_signed(by));
-            let rungs = rungs.filter(|rung| (1..PENALTIES.len()).contains(rung));
-            let next = rungs.map(|rung| (rung, evidence(self, &here, rung)));
-            let next = next.max_by(|a, b| a.1.total_cmp(&b.1)).filter(|next| next.1 > best + 0.2);
-            let Some((rung, _)) = next else { break };
-            directions = if rung < self.rung { &[-1] } else { &[1] };
-            self.rung = rung;
-            (here, best) = self.climb(data, here, 5);
-        }
-        if best < bar && evidence(self, &here, self.rung) < bar {
+        if self.search_penalties(data) < needed {
             *self = flat;
         }
     }
 
-    /// Takes up to `steps` scoring steps at the present penalty.
-    pub fn fit(&mut self, data: Counts, steps: usize) {
-        self.climb(data, self.quadratic(data), steps);
+    /// Walks along the penalties, in one direction, for as long as the log evidence rises. Returns that.
+    fn search_penalties(&mut self, data: Counts) -> f64 {
+        let mut here = self.quadratic(data);
+        let mut best = self.climb(data, &mut here, FULL_FIT);
+        let mut directions = &[-1, 1][..];
+        loop {
+            let beside = directions.iter().map(|&by| self.penalty.saturating_add_signed(by));
+            let beside = beside.filter(|penalty| (FLAT + 1..PENALTIES.len()).contains(penalty));
+            let (next, predicted) = self.best_of(&here, beside);
+            if predicted <= best {
+                return best.max(self.evidence(&here, self.penalty));
+            }
+            directions = if next < self.penalty { &[-1] } else { &[1] };
+            self.penalty = next;
+            best = self.climb(data, &mut here, NEXT_PENALTY_FIT);
+        }
     }
 
-    /// Returns where the steps ended and the log evidence there. A step that does not raise the log
-    /// posterior is shortened or dropped, so the fit cannot fail.
-    fn climb(&mut self, data: Counts, mut here: Quadratic, steps: usize) -> (Quadratic, f64) {
-        let (mut evidence, mut damping) = (f64::NEG_INFINITY, 0.0);
+    /// The penalty under which one step predicts the most log evidence, and that evidence.
+    fn best_of(
+        &self,
+        here: &Quadratic,
+        penalties: impl IntoIterator<Item = usize>,
+    ) -> (usize, f64) {
+        let judged = penalties.into_iter().map(|penalty| (penalty, self.evidence(here, penalty)));
+        judged.max_by(|a, b| a.1.total_cmp(&b.1)).unwrap_or((self.penalty, f64::NEG_INFINITY))
+    }
+
+    fn evidence(&self, here: &Quadratic, penalty: usize) -> f64 {
+        self.newton(here, penalty).map_or(f64::NEG_INFINITY, |newton| newton.evidence)
+    }
+
+    /// Takes up to `steps` scoring steps at the present penalty.
+    pub fn fit(&mut self, data: Counts, steps: usize) {
+        self.climb(data, &mut self.quadratic(data), steps);
+    }
+
+    /// Moves the logits and `here` with them, and returns the log evidence where they end.
+    fn climb(&mut self, data: Counts, here: &mut Quadratic, steps: usize) -> f64 {
+        let mut evidence = f64::NEG_INFINITY;
         for _ in 0..steps {
-            let mut newton = self.newton(&here, self.rung, damping);
-            if damping == 0.0 && newton.as_ref().is_some_and(|newton| newton.length() < 0.6) {
-                damping = DAMPING;
-                newton = self.newton(&here, self.rung, damping);
-            }
-            let Some(newton) = newton else { break };
-            let (length, start) = (newton.length(), self.logits.clone());
-            let improved = [length, 0.4 * length, 0.1 * length].into_iter().find_map(|length| {
-                let moved = start.as_flattened().iter().zip(&newton.step);
-                for (logit, (start, step)) in self.logits.as_flattened_mut().iter_mut().zip(moved) {
-                    *logit = start + length * step;
-                }
-                let there = self.quadratic(data);
-                let posterior = there.value + self.prior(&self.smoothness(self.rung)).0;
-                let gain = posterior - here.value - newton.log_prior;
-                (gain >= 0.0).then_some((there, gain))
-            });
-            evidence = newton.evidence - newton.gain;
-            let Some((there, gain)) = improved else {
-                self.logits = start;
-                break;
-            };
-            (here, evidence) = (there, evidence + gain);
-            if gain < 0.5 {
+            let Some(newton) = self.newton(here, self.penalty) else { break };
+            let gain = self.take(&newton, data, here);
+            evidence = newton.evidence - newton.gain + gain;
+            if gain < CONVERGED {
                 break;
             }
         }
-        (here, evidence)
+        evidence
+    }
+
+    /// Takes as much of a step as raises the log posterior, which may be none, and returns the rise.
+    fn take(&mut self, newton: &Newton, data: Counts, here: &mut Quadratic) -> f64 {
+        let start = self.logits.clone();
+        let smoothness = prior::smoothness(self.cells(), self.penalty);
+        for share in BACKTRACKING {
+            let length = share * newton.length();
+            let moves = start.as_flattened().iter().zip(&newton.step);
+            for (logit, (start, step)) in self.logits.as_flattened_mut().iter_mut().zip(moves) {
+                *logit = start + length * step;
+            }
+            let there = self.quadratic(data);
+            let (log_prior, _) = self.coupling.log_prior(&smoothness, &self.logits);
+            let gain = (there.value + log_prior) - (here.value + newton.log_prior);
+            if gain >= 0.0 {
+                *here = there;
+                return gain;
+            }
+        }
+        self.logits = start;
+        0.0
     }
 
     fn quadratic(&self, data: Counts) -> Quadratic {
@@ -227,74 +237,32 @@ impl Curve {
                         .for_each(|(entry, other)| *entry += count * score[k] * other);
                 }
             }
-            (gradient, information)
+            Derivatives { score: gradient, information }
         };
         let cells =
             self.logits.iter().zip(data.counts.chunks(data.ratios.len())).map(cell).collect();
         Quadratic { value, cells }
     }
 
-    /// The prior precision between cells.
-    fn smoothness(&self, rung: usize) -> Banded<3> {
-        let size = self.cells() as f64;
-        let mut precision = Banded::zeros(self.cells());
-        let differences: [(&[f64], f64); 3] = [
-            (&[1.0], LEVEL / size),
-            (&[-1.0, 1.0], PENALTIES[rung] * SLOPE * size),
-            (&[1.0, -2.0, 1.0], PENALTIES[rung] * size.powi(3)),
-        ];
-        for (stencil, weight) in differences {
-            for start in 0..(self.cells() + 1).saturating_sub(stencil.len()) {
-                for (row, a) in stencil.iter().enumerate() {
-                    (0..=row).for_each(|column| {
-                        precision.add(start + row, start + column, weight * a * stencil[column])
-                    });
-                }
-            }
-        }
-        precision
-    }
-
-    /// The log prior up to a constant, and its gradient.
-    fn prior(&self, smoothness: &Banded<3>) -> (f64, Vec<Logits>) {
-        let offset =
-            |cell: usize| -> Logits { std::array::from_fn(|k| self.logits[cell][k] - CENTRE[k]) };
-        let mut value = 0.0;
-        let pull = |cell: usize| {
-            let mut smoothed = [0.0; FREE];
-            for other in cell.saturating_sub(2)..(cell + 3).min(self.cells()) {
-                let weight = smoothness.below(cell.min(other), cell.abs_diff(other));
-                smoothed
-                    .iter_mut()
-                    .zip(offset(other))
-                    .for_each(|(sum, offset)| *sum += weight * offset);
-            }
-            let pull: Logits = self
-                .coupling
-                .map(|row| -row.iter().zip(&smoothed).map(|(a, b)| a * b).sum::<f64>());
-            value += 0.5 * pull.iter().zip(offset(cell)).map(|(a, b)| a * b).sum::<f64>();
-            pull
-        };
-        let gradient = (0..self.cells()).map(pull).collect();
-        (value, gradient)
-    }
-
-    /// With `damping`, a logit's own gradient counts as curvature, which keeps its step short far from the optimum.
-    fn newton(&self, here: &Quadratic, rung: usize, damping: f64) -> Option<Newton> {
-        let smoothness = self.smoothness(rung);
-        let (log_prior, mut gradient) = self.prior(&smoothness);
+    /// The step of Fisher scoring under a penalty, and Laplace's approximation to the evidence where it ends.
+    fn newton(&self, here: &Quadratic, penalty: usize) -> Option<Newton> {
+        let smoothness = prior::smoothness(self.cells(), penalty);
+        let (log_prior, mut gradient) = self.coupling.log_prior(&smoothness, &self.logits);
         let mut system = Banded::<{ 3 * FREE + 1 }>::zeros(self.cells() * FREE);
-        for (cell, (score, information)) in here.cells.iter().enumerate() {
+        for (cell, Derivatives { score, information }) in here.cells.iter().enumerate() {
             for k in 0..FREE {
                 gradient[cell][k] += score[k];
                 let column = cell * FREE + k;
-                system.add(column, column, damping * gradient[cell][k].abs());
                 (k..FREE).for_each(|l| system.add(cell * FREE + l, column, information[k][l]));
                 for offset in 0..3.min(self.cells() - cell) {
                     let weight = smoothness.below(cell, offset);
                     let others = if offset == 0 { k..FREE } else { 0..FREE };
                     others.for_each(|l| {
-                        system.add((cell + offset) * FREE + l, column, weight * self.coupling[k][l])
+                        system.add(
+                            (cell + offset) * FREE + l,
+                            column,
+                            weight * self.coupling.precision[k][l],
+                        )
                     });
                 }
             }
@@ -303,7 +271,7 @@ impl Curve {
         let log_det = system.solve(&mut step)?;
         // The prior precision is the Kronecker product of the smoothness and the coupling.
         let prior_log_det = FREE as f64 * smoothness.solve(&mut vec![0.0; self.cells()])?
-            + self.cells() as f64 * self.coupling_log_det;
+            + self.cells() as f64 * self.coupling.log_det;
         let gain = 0.5 * step.iter().zip(gradient.as_flattened()).map(|(a, b)| a * b).sum::<f64>();
         gain.is_finite().then_some(Newton {
             step,

@@ -6,6 +6,7 @@ use mt_core::normal::upper_tail;
 use ndarray::linalg::kron;
 use ndarray::{Array1, Array2, arr2};
 
+use super::prior::{LEVEL, SLOPE};
 use super::*;
 
 const CELLS: usize = 8;
@@ -35,10 +36,10 @@ fn counts(cells: usize, scale: f64, share: impl Fn(f64) -> f64) -> Vec<f64> {
     (0..cells).flat_map(cell).collect()
 }
 
-fn wavy(rung: usize) -> Curve {
+fn wavy(penalty: usize) -> Curve {
     let logits =
         |cell: usize| std::array::from_fn(|k| CENTRE[k] + ((3 * cell + 7 * k) as f64).sin());
-    Curve { logits: (0..CELLS).map(logits).collect(), rung, ..Curve::pooled() }
+    Curve { logits: (0..CELLS).map(logits).collect(), penalty, ..Curve::pooled() }
 }
 
 fn log_density(logits: &[f64], ratios: &Weights) -> f64 {
@@ -64,8 +65,8 @@ fn dense_prior(curve: &Curve) -> Array2<f64> {
     let (first, size) = (difference(CELLS), CELLS as f64);
     let second = difference(CELLS - 1).dot(&first);
     let roughness = SLOPE * size * first.t().dot(&first) + size.powi(3) * second.t().dot(&second);
-    let smoothness = LEVEL / size * Array2::eye(CELLS) + PENALTIES[curve.rung] * roughness;
-    kron(&smoothness, &arr2(&curve.coupling))
+    let smoothness = LEVEL / size * Array2::eye(CELLS) + PENALTIES[curve.penalty] * roughness;
+    kron(&smoothness, &arr2(&curve.coupling.precision))
 }
 
 fn log_det(matrix: &Array2<f64>) -> f64 {
@@ -75,8 +76,8 @@ fn log_det(matrix: &Array2<f64>) -> f64 {
 #[test]
 fn the_step_and_the_evidence_match_a_dense_reference() {
     let ratios = ratios();
-    for (scale, rung) in SCALES.into_iter().flat_map(|scale| [(scale, 1), (scale, 6)]) {
-        let (curve, counts) = (wavy(rung), counts(CELLS, scale, |x| 0.3 * x));
+    for (scale, penalty) in SCALES.into_iter().flat_map(|scale| [(scale, 1), (scale, 6)]) {
+        let (curve, counts) = (wavy(penalty), counts(CELLS, scale, |x| 0.3 * x));
         let prior = dense_prior(&curve);
         let offset = Array1::from_iter(
             curve.logits.iter().flat_map(|logits| (0..FREE).map(|k| logits[k] - CENTRE[k])),
@@ -102,7 +103,7 @@ fn the_step_and_the_evidence_match_a_dense_reference() {
         let occam = 0.5 * (log_det(&prior) - log_det(&precision));
 
         let here = curve.quadratic(Counts { counts: &counts, ratios: &ratios });
-        let newton = curve.newton(&here, rung, 0.0).unwrap();
+        let newton = curve.newton(&here, penalty).unwrap();
         assert_relative_eq!(here.value, value, max_relative = 1e-10);
         assert_relative_eq!(newton.log_prior, log_prior, max_relative = 1e-10);
         assert_relative_eq!(newton.step[..], step.to_vec()[..], max_relative = 1e-4);
@@ -116,7 +117,7 @@ fn selected(scale: f64, share: fn(f64) -> f64) -> Curve {
     let (ratios, counts) = (ratios(), counts(64, scale, share));
     let data = Counts { counts: &counts, ratios: &ratios };
     let mut pooled = Curve::pooled();
-    pooled.fit(Counts { counts: &data.totals(), ..data }, 25);
+    pooled.fit(Counts { counts: &data.totals(), ..data }, FULL_FIT);
     let mut curve = pooled.spread(64);
     curve.select(data, &pooled, 0.7);
     curve

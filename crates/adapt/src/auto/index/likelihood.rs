@@ -1,6 +1,7 @@
 //! The masked likelihood of one row as a function of its index, tabulated so that boosting needs no logarithm.
 
-/// The index is tabulated on this many points, over `-REACH..REACH`.
+/// The index is tabulated on this many points, an eighth apart, over `-REACH..REACH`. Beyond that a
+/// row is as good as certain.
 const POINTS: usize = 193;
 const REACH: f32 = 12.0;
 
@@ -15,7 +16,7 @@ pub(super) struct Likelihood {
 #[inline]
 pub(super) fn interpolate(table: &[f32; POINTS], index: f32) -> f32 {
     let along =
-        ((index + REACH) * ((POINTS - 1) as f32 / (2.0 * REACH))).clamp(0.0, POINTS as f32 - 1.01);
+        ((index + REACH) * ((POINTS - 1) as f32 / (2.0 * REACH))).clamp(0.0, (POINTS - 1) as f32);
     let low = (along as u8 as usize).min(POINTS - 2);
     table[low] + (along - low as f32) * (table[low + 1] - table[low])
 }

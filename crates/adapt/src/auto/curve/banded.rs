@@ -1,5 +1,8 @@
 //! Symmetric positive definite band matrices, the form of every system that the default model solves.
 
+/// Pivots are multiplied up to this size, or down to its inverse, before a logarithm is spent on them.
+const SAFE_PRODUCT: f64 = 1e100;
+
 /// The lower band, by columns: entry `(j + d, j)` is at `j * WIDTH + d`.
 #[derive(Debug, Clone)]
 pub(super) struct Banded<const WIDTH: usize>(Vec<[f64; WIDTH]>);
@@ -38,8 +41,9 @@ impl<const WIDTH: usize> Banded<WIDTH> {
                 return None;
             }
             product *= column[0];
-            if !(1e-100..1e100).contains(&product) {
-                (log_det, product) = (log_det + product.ln(), 1.0);
+            if !(SAFE_PRODUCT.recip()..SAFE_PRODUCT).contains(&product) {
+                log_det += product.ln();
+                product = 1.0;
             }
             let (inverse, pivot) = (1.0 / column[0], x[j]);
             for d in 1..WIDTH {

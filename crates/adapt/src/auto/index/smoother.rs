@@ -1,19 +1,28 @@
 //! One term of the index: a grid over one to three covariates, and the smoothers that fit a step on it.
 
-use std::f64::consts::PI;
+use adapt::{Bins, Kind};
 
-use adapt::Bins;
-use adapt::Kind;
+use super::super::groups::position;
 
-/// Cells along a numeric axis, and the kernels' standard deviations in cells, by the term's dimension.
-const RESOLUTION: [(usize, &[f32]); 3] =
-    [(32, &[5.0, 2.0, 0.8]), (28, &[4.5, 2.2, 1.1]), (16, &[2.0, 1.1, 0.65])];
+/// How finely a term of one, two and three covariates is fitted. A grid has a few thousand cells at
+/// most, and the kernels run from a broad trend down to about one cell.
+const RESOLUTIONS: [Resolution; 3] = [
+    Resolution { cells: 32, kernel_sds: [5.0, 2.0, 0.8] },
+    Resolution { cells: 28, kernel_sds: [4.5, 2.2, 1.1] },
+    Resolution { cells: 16, kernel_sds: [2.0, 1.1, 0.65] },
+];
+/// A kernel is cut off at this many standard deviations, where it has fallen to 3%.
+const KERNEL_REACH: f32 = 2.6;
 /// The information that a cell's neighbourhood needs before its estimate is half believed.
 const RIDGE: f32 = 1.0;
+/// Smoothing shrinks a step, so it may be lengthened, up to this many times.
+const LONGEST_STEP: f64 = 4.0;
 
-/// Where a mid-rank lies on a line from 0 to 1. The tails get more room, since signal often gathers there.
-pub(super) fn position(rank: f64) -> f64 {
-    0.5 * rank + (1.0 - 2.0 * rank).acos() / (2.0 * PI)
+struct Resolution {
+    /// Along each numeric axis.
+    cells: usize,
+    /// In cells.
+    kernel_sds: [f32; 3],
 }
 
 /// The sums over the rows of one cell.
@@ -44,12 +53,11 @@ impl Axis {
                 ordered: 0,
             };
         }
-        let ordered = RESOLUTION[dimension - 1].0;
-        let cell = |(bin, &centre): (usize, &f64)| match bins.missing() == Some(bin as u16) {
-            true => ordered as u32,
-            false => {
-                (if dimension == 1 { position(centre) } else { centre } * ordered as f64) as u32
-            }
+        let ordered = RESOLUTIONS[dimension - 1].cells;
+        let cell = |(bin, &rank): (usize, &f64)| {
+            let place = if dimension == 1 { position(rank) } else { rank };
+            let is_missing = bins.missing() == Some(bin as u16);
+            if is_missing { ordered as u32 } else { (place * ordered as f64) as u32 }
         };
         let cells = bins.centres().iter().enumerate().map(cell).collect();
         Self { covariate, cells, size: ordered + usize::from(bins.missing().is_some()), ordered }
@@ -85,23 +93,33 @@ impl Axis {
     }
 }
 
+/// What a step does to one cell.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct CellStep {
+    /// The change in the index.
+    pub change: f32,
+    /// How much of it each unit of a row's own gradient made.
+    pub leverage: f32,
+}
+
 /// A step on a term's grid.
 pub(super) struct Step {
-    /// For each cell, the change in the index, and how much of it each unit of a row's own gradient made.
-    pub cells: Vec<(f32, f32)>,
-    /// The multiple of the step that suits rows when each is left out, and the log likelihood they then gain.
+    pub cells: Vec<CellStep>,
+    /// The multiple of the step that suits rows when each is left out, and the log likelihood that
+    /// they are then predicted to gain.
     pub length: f32,
     pub gain: f64,
 }
 
 impl Step {
-    fn new(cells: Vec<(f32, f32)>, sums: &[Sums]) -> Self {
-        let (mut slope, mut curvature) = (0.0, 1e-9);
-        for (&(value, own), sums) in cells.iter().zip(sums) {
-            slope += f64::from(sums.gradient * value - own * sums.squared_gradient);
-            curvature += f64::from(sums.information * value * value);
+    fn new(cells: Vec<CellStep>, sums: &[Sums]) -> Self {
+        let mut slope = 0.0;
+        let mut curvature = f64::EPSILON;
+        for (&CellStep { change, leverage }, sums) in cells.iter().zip(sums) {
+            slope += f64::from(sums.gradient * change - leverage * sums.squared_gradient);
+            curvature += f64::from(sums.information * change * change);
         }
-        let length = (slope / curvature).clamp(0.0, 4.0);
+        let length = (slope / curvature).clamp(0.0, LONGEST_STEP);
         Self { cells, length: length as f32, gain: length * (slope - 0.5 * length * curvature) }
     }
 }
@@ -140,55 +158,27 @@ impl Grid {
 
     /// The step that best predicts rows left out of it.
     pub fn best_step(&self, sums: &[Sums]) -> Step {
-        let smooth = self.axes.iter().any(|axis| axis.ordered > 0);
-        let mut steps: Vec<Step> = match smooth {
-            true => RESOLUTION[self.axes.len() - 1]
-                .1
-                .iter()
-                .map(|&width| self.kernel(sums, width, RIDGE))
-                .collect(),
-            false => [0.5 * RIDGE, 5.0 * RIDGE]
-                .iter()
-                .map(|&ridge| self.kernel(sums, 1.0, ridge))
-                .collect(),
-        };
-        if let [axis] = &self.axes[..]
-            && smooth
-        {
-            steps.push(linear(sums, axis.ordered));
+        let [widest, narrower @ ..] = RESOLUTIONS[self.axes.len() - 1].kernel_sds;
+        let first = self.step(sums, widest);
+        // The levels of a category have no neighbours, so every kernel gives them the same step.
+        if self.axes.iter().all(|axis| axis.ordered == 0) {
+            return first;
         }
-        let best = (1..steps.len())
-            .fold(0, |best, at| if steps[at].gain > steps[best].gain { at } else { best });
-        steps.swap_remove(best)
+        let others = narrower.into_iter().map(|sd| self.step(sums, sd));
+        others.fold(first, |best, step| if step.gain > best.gain { step } else { best })
     }
 
     /// One scoring step of the local likelihood under a Gaussian kernel.
-    fn kernel(&self, sums: &[Sums], width: f32, ridge: f32) -> Step {
-        let kernel: Vec<f32> = (0..=(2.6 * width).round() as usize)
-            .map(|d| (-0.5 * (d as f32 / width).powi(2)).exp())
-            .collect();
+    fn step(&self, sums: &[Sums], sd: f32) -> Step {
+        let distances = 0..=(KERNEL_REACH * sd).round() as usize;
+        let kernel: Vec<f32> = distances.map(|d| (-0.5 * (d as f32 / sd).powi(2)).exp()).collect();
         let mut grid: Vec<[f32; 2]> =
             sums.iter().map(|sums| [sums.gradient, sums.information]).collect();
         self.axes.iter().for_each(|axis| axis.convolve(&mut grid, &kernel));
-        let step = |[gradient, information]: &[f32; 2]| {
-            (gradient / (information + ridge), 1.0 / (information + ridge))
+        let in_cell = |[gradient, information]: &[f32; 2]| CellStep {
+            change: gradient / (information + RIDGE),
+            leverage: 1.0 / (information + RIDGE),
         };
-        Step::new(grid.iter().map(step).collect(), sums)
+        Step::new(grid.iter().map(in_cell).collect(), sums)
     }
-}
-
-/// One scoring step of a straight line in the rank, over the first `ordered` cells.
-fn linear(sums: &[Sums], ordered: usize) -> Step {
-    let total = |term: &dyn Fn(usize) -> f32| (0..ordered).map(term).sum::<f32>();
-    // A cosine nearly undoes the stretching of the tails.
-    let rank: Vec<f32> = (0..ordered)
-        .map(|cell| (cell as f32 + 0.5) / ordered as f32)
-        .map(|t| t - 0.4 * (PI as f32 * t).cos())
-        .collect();
-    let mean = total(&|cell| sums[cell].information * rank[cell])
-        / (total(&|cell| sums[cell].information) + 1e-9);
-    let spread = total(&|cell| sums[cell].information * (rank[cell] - mean).powi(2)) + 0.05 * RIDGE;
-    let slope = total(&|cell| sums[cell].gradient * (rank[cell] - mean)) / spread;
-    let centred = (0..sums.len()).map(|cell| rank.get(cell).map_or(0.0, |rank| rank - mean));
-    Step::new(centred.map(|x| (slope * x, x * x / spread)).collect(), sums)
 }
