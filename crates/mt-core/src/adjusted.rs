@@ -5,6 +5,7 @@ use crate::{Discoveries, PValues, Prob};
 
 /// Adjusted p-values in the input's order: each is the least level that rejects its hypothesis.
 #[derive(Debug, Clone)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Adjusted(PValues<'static>);
 
 impl Adjusted {

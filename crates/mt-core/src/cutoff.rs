@@ -29,6 +29,7 @@ const PLAIN_TAPER: f64 = 2.0;
 #[error(
     "the p-values stop abruptly at {largest:.3e}, so the list looks cut off and its nulls cannot be counted"
 )]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct CutOff {
     /// The largest p-value.
     pub largest: f64,

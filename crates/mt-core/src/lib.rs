@@ -16,6 +16,8 @@ mod outcome;
 pub mod parallel;
 mod prob;
 mod pvalues;
+#[cfg(feature = "serde")]
+mod serde_impls;
 pub mod sort;
 pub mod stepwise;
 mod tails;

@@ -22,23 +22,32 @@ pub struct Ties {
     pub rows: usize,
     /// Those of them that have a heavy value.
     heavy: usize,
+    /// Those of them that equal 1, if that value is heavy.
+    heavy_ones: usize,
     tested: usize,
 }
 
 impl Ties {
     /// Counts the ties among p-values, NaN if missing.
     pub fn count(p: &[f64]) -> Self {
+        Self::above(p, LARGE)
+    }
+
+    /// The same among the p-values above another limit than [`LARGE`].
+    pub fn above(p: &[f64], limit: f64) -> Self {
         let tested = p.iter().filter(|p| !p.is_nan()).count();
-        let mut large: Vec<u64> = keep(p.len(), |row| (p[row] > LARGE, p[row].to_bits()));
+        let mut large: Vec<u64> = keep(p.len(), |row| (p[row] > limit, p[row].to_bits()));
         sort_by_key(&mut large, |&bits| bits);
-        let mut ties = Self { rows: 0, heavy: 0, tested };
+        let mut ties = Self { rows: 0, heavy: 0, heavy_ones: 0, tested };
         for (run, step) in runs(&large, |&bits| f64::from_bits(bits)) {
-            if run.len() > 1 || run[0] == 1f64.to_bits() {
+            let is_one = run[0] == 1f64.to_bits();
+            if run.len() > 1 || is_one {
                 ties.rows += run.len();
             }
             let usual = (CROWDED * step).clamp(0.1 * HEAVY_SHARE, HEAVY_SHARE);
             if run.len() as f64 > CHANCE_ROWS + usual * tested as f64 {
                 ties.heavy += run.len();
+                ties.heavy_ones += if is_one { run.len() } else { 0 };
             }
         }
         ties
@@ -52,6 +61,13 @@ impl Ties {
     /// Whether they lie in lumps that undoing a rounding would not smooth.
     pub fn are_discrete(&self) -> bool {
         self.heavy as f64 > DISCRETE_SHARE * self.tested as f64
+    }
+
+    /// The share of the tests that lie in lumps below 1, if those alone make them
+    /// [discrete](Self::are_discrete).
+    pub fn discrete_share(&self) -> Option<f64> {
+        let share = (self.heavy - self.heavy_ones) as f64 / self.tested as f64;
+        (share > DISCRETE_SHARE).then_some(share)
     }
 }
 

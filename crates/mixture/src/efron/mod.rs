@@ -17,6 +17,7 @@ const REACH: f64 = 8.0;
 
 /// A normal distribution.
 #[derive(Debug, Clone, Copy, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Normal {
     /// Its mean.
     pub mean: f64,
