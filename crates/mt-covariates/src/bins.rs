@@ -27,6 +27,7 @@ pub struct Bins {
 
 impl Bins {
     /// Bins a column over the rows whose p-value is not NaN. The other rows get some valid code.
+    /// The column must have passed [`Column::check`].
     pub fn new(column: &Column, p: &[f64]) -> Self {
         let values = &column.values[..];
         let (mut codes, buckets) = match column.kind {

@@ -2,6 +2,8 @@ use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use crate::{Error, MAX_LEVELS};
+
 /// How a covariate's values relate to each other.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Kind {
@@ -47,6 +49,16 @@ impl Column<'_> {
             *value = sorted_code[*value as usize];
         }
         Self { name, kind: Kind::Categorical, values: values.into(), levels }
+    }
+
+    /// Checks that the column suits a family of so many rows.
+    ///
+    /// # Errors
+    /// If its length differs, or it has more than [`MAX_LEVELS`] levels.
+    pub fn check(&self, rows: usize) -> Result<(), Error> {
+        let name = &self.name;
+        Error::check_length(format!("the covariate '{name}'"), self.values.len(), rows)?;
+        Error::check_limit(format!("levels of '{name}'"), self.levels.len(), MAX_LEVELS)
     }
 
     /// The same column, without a copy of its values.

@@ -2,6 +2,7 @@ use std::borrow::Cow;
 use std::sync::Arc;
 
 use mt_core::PValues;
+use ndarray::{AsArray, Axis, Ix2};
 
 use crate::{Bins, Column, Error, Kind, Screen};
 
@@ -36,6 +37,25 @@ impl<'a> Covariates<'a> {
         let (name, values) = (name.into(), values.into());
         self.columns.push(Column { name, kind: Kind::Numeric, values, levels: Arc::default() });
         self
+    }
+
+    /// Adds each column of a matrix with a row for each p-value, named `name` and its number from 1.
+    /// Columns that are contiguous in memory are borrowed, and others are copied.
+    ///
+    /// ```
+    /// let position = ndarray::array![[0.1, 5.0], [0.2, 4.0], [0.3, f64::NAN]];
+    /// let x = mt_covariates::Covariates::new().matrix("x", &position);
+    /// assert_eq!(x.columns()[0].values[..], [0.1, 0.2, 0.3]);
+    /// assert_eq!(x.columns()[1].name, "x2");
+    /// ```
+    #[must_use]
+    pub fn matrix(self, name: &str, matrix: impl AsArray<'a, f64, Ix2>) -> Self {
+        let matrix = matrix.into();
+        (0..matrix.ncols()).fold(self, |all, j| {
+            let column = matrix.index_axis_move(Axis(1), j);
+            let values = column.to_slice().map_or_else(|| column.to_vec().into(), Cow::Borrowed);
+            all.numeric(format!("{name}{}", j + 1), values)
+        })
     }
 
     /// Adds a categorical column. `None` is missing. Level codes follow the order of the labels.
@@ -82,7 +102,7 @@ impl<'a> Covariates<'a> {
         self.columns.is_empty()
     }
 
-    /// The name of the first column that seems to give away the p-value.
+    /// The name of the first column that seems to [give away](Screen) the p-value.
     ///
     /// # Errors
     /// If lengths differ or a limit is passed.
@@ -103,13 +123,6 @@ impl<'a> Covariates<'a> {
         if let Some(Column { name, values, .. }) = &self.blocks {
             Error::check_length(format!("the block column '{name}'"), values.len(), rows)?;
         }
-        for Column { name, kind, values, .. } in &self.columns {
-            Error::check_length(format!("the covariate '{name}'"), values.len(), rows)?;
-            if *kind == Kind::Categorical {
-                let levels = values.iter().copied().fold(-1.0, f64::max) + 1.0;
-                Error::check_limit(format!("levels of '{name}'"), levels as usize, MAX_LEVELS)?;
-            }
-        }
-        Ok(())
+        self.columns.iter().try_for_each(|column| column.check(rows))
     }
 }

@@ -1,10 +1,9 @@
-//! Side information on each test, and the checks that it is safe to use.
+#![doc = include_str!("../README.md")]
 
 mod bins;
 mod column;
 mod covariates;
 mod error;
-pub mod profile;
 mod revealing;
 
 pub use bins::Bins;
