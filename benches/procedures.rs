@@ -6,7 +6,7 @@ use std::time::Duration;
 use criterion::{BenchmarkId, Criterion, Throughput};
 use isotonic::Isotonic;
 use mt_sim::Sample;
-use pi0::diagnose::{Covariate, Shape};
+use pi0::diagnose::{CovariateCheck, Covariates, Shape};
 use pi0::{Comparison, Estimator, Method, Null, Procedure};
 
 const SIZES: [usize; 3] = [10_000, 1_000_000, 10_000_000];
@@ -42,7 +42,8 @@ fn main() {
     }
     measure(c, "diagnose", "shape", |s| Shape::of(&s.p_values()));
     measure(c, "diagnose", "covariate", |s| {
-        Covariate::Numeric(s.coordinates()[0]).check(&s.p_values()).unwrap()
+        let x = Covariates::new().numeric("x", s.coordinates()[0]);
+        CovariateCheck::of_each(x.columns(), &s.p_values()).unwrap()
     });
     measure(c, "isotonic", "noise", |s| Isotonic::increasing().fit(&s.p, None).unwrap());
     measure(c, "adapt", "default", |s| adapt::adapt(&s.p, s.coordinates()[0]).unwrap());

@@ -2,8 +2,7 @@
 
 use anyhow::Result;
 use mt_core::{Correction, PValues};
-use mt_io::Column;
-use pi0::diagnose::{Covariate, CovariateCheck, Finding, NoDiscoveries, Shape};
+use pi0::diagnose::{Finding, NoDiscoveries, Shape};
 
 use crate::family::Family;
 use crate::summary::{Summary, sentence};
@@ -16,13 +15,7 @@ impl Family {
         })
     }
 
-    pub fn check_covariate(&self, column: &Column) -> Result<CovariateCheck> {
-        let covariate =
-            if column.levels.is_some() { Covariate::Categorical } else { Covariate::Numeric };
-        Ok(covariate(&column.values).check(&self.p)?)
-    }
-
-    /// Adds what is amiss with the histogram and the covariates to the summary. A cut-off list is
+    /// Adds what is amiss with the histogram to the summary. A cut-off list is
     /// left to the procedure, which knows whether it matters.
     pub fn review(&self, summary: &mut Summary) -> Result<Shape> {
         let shape = self.shape()?;
@@ -31,12 +24,6 @@ impl Family {
         {
             let text = sentence(format_args!("{finding}; {}", finding.consequence()));
             if finding.threatens_fdr() { summary.warn(text) } else { summary.note(text) }
-        }
-        for column in &self.covariates {
-            let independence = self.check_covariate(column)?.independence;
-            if independence.threatens_fdr() {
-                summary.warn(format!("Covariate '{}': {independence}.", column.name));
-            }
         }
         Ok(shape)
     }

@@ -1,17 +1,16 @@
 //! The calls that need no result class: adjustments, local fdr, diagnostics and isotonic regression.
 
-use adapt::Kind;
 use isotonic::Isotonic;
 use mt_core::PValues;
 use mt_report::Study;
 use numpy::{IntoPyArray, PyArray1};
-use pi0::diagnose::{Covariate, Shape};
+use pi0::diagnose::{CovariateCheck, Shape};
 use pi0::{Null, Options, Procedure};
 use pyo3::prelude::*;
 
 use crate::inputs::{Column, Floats, covariates, optional, texts};
 use crate::page::{Page, page};
-use crate::work::{Refusal, released};
+use crate::work::released;
 
 /// A value for each row, and the notes on them.
 type Noted<'py> = (Bound<'py, PyArray1<f64>>, Vec<String>);
@@ -74,21 +73,14 @@ pub fn diagnose(py: Python, p: Floats, x: Vec<Column>) -> PyResult<Diagnosis> {
     let (p, x) = (p.as_slice()?, covariates(&x)?);
     released(py, || {
         let p = PValues::new(p)?;
-        let verdict = |column: &adapt::Column| {
-            let check = match column.kind {
-                Kind::Numeric => Covariate::Numeric(&column.values).check(&p)?,
-                Kind::Categorical => Covariate::Categorical(&column.values).check(&p)?,
-            };
-            Ok((column.name.clone(), format!("{}; {}", check.information, check.independence)))
-        };
+        let checks = CovariateCheck::of_each(x.columns(), &p)?;
+        let verdicts = x.columns().iter().zip(checks).map(|(column, check)| {
+            (column.name.clone(), format!("{}; {}", check.information, check.independence))
+        });
         let shape = Shape::of(&p);
         let findings =
             shape.findings.iter().map(|finding| format!("{finding}; {}", finding.consequence()));
-        Ok((
-            shape.name(),
-            findings.collect(),
-            x.columns().iter().map(verdict).collect::<Result<_, Refusal>>()?,
-        ))
+        Ok((shape.name(), findings.collect(), verdicts.collect()))
     })
 }
 

@@ -11,11 +11,11 @@ use crate::page::{Page, page};
 use crate::work::released;
 
 /// An estimate's method, value, limits and details.
-type Fields = (&'static str, f64, Option<f64>, f64, Vec<(&'static str, f64)>);
+type Fields = (String, f64, Option<f64>, f64, Vec<(String, f64)>);
 
 fn fields(estimate: &Estimate) -> Fields {
     let Estimate { method, pi0, lower, upper, details, .. } = estimate;
-    (method.name(), *pi0, *lower, *upper, details.clone())
+    (method.clone(), *pi0, *lower, *upper, details.clone())
 }
 
 /// The estimates, the notes on them, and the reasons why they disagree.

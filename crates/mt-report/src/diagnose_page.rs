@@ -1,7 +1,6 @@
 //! The report on whether p-values and covariates are fit for the methods.
 
-use adapt::{Column, Kind};
-use pi0::diagnose::{CHOOSE_FIRST, Covariate, Shape};
+use pi0::diagnose::{CHOOSE_FIRST, CovariateCheck, Shape};
 
 use crate::charts::layout::Layout;
 use crate::charts::{histogram, ranked};
@@ -54,19 +53,18 @@ impl Study<'_> {
                 count(self.columns.len())
             )]);
         }
-        self.columns
-            .iter()
-            .take(SHOWN)
-            .enumerate()
-            .fold(report, |report, (place, column)| self.judge(report, column, place))
+        let shown = &self.columns[..self.columns.len().min(SHOWN)];
+        match CovariateCheck::of_each(shown, self.p) {
+            Ok(checks) => checks
+                .iter()
+                .enumerate()
+                .fold(report, |report, (place, check)| self.judge(report, check, place)),
+            Err(error) => report.warnings([format!("The covariates were not judged: {error}.")]),
+        }
     }
 
-    fn judge(&self, mut report: Report, column: &Column, place: usize) -> Report {
-        let covariate = match column.kind {
-            Kind::Numeric => Covariate::Numeric(&column.values),
-            Kind::Categorical => Covariate::Categorical(&column.values),
-        };
-        let check = covariate.check(self.p).expect("the lengths were compared");
+    fn judge(&self, mut report: Report, check: &CovariateCheck, place: usize) -> Report {
+        let column = &self.columns[place];
         if check.independence.threatens_fdr() {
             report =
                 report.warnings([format!("Covariate {}: {}.", column.name, check.independence)]);

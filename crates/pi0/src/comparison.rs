@@ -1,9 +1,9 @@
 use std::fmt;
 
 use mixture::{Bum, BumFit};
-use mt_core::PValues;
+use mt_core::{PValues, Severity};
 
-use crate::diagnose::{self, Finding};
+use crate::diagnose::Finding;
 use crate::{
     Band, Error, Estimate, Estimator, Histogram, Method, Note, NullOnly, PatraSen, PatraSenFit,
     Sample, models,
@@ -19,6 +19,7 @@ const FALL: f64 = 2.5;
 pub struct Comparison {
     estimates: [Estimate; 3],
     histogram: Histogram,
+    uneven_nulls: Option<Finding>,
     null_only_curve: Vec<Band>,
     bum: BumFit,
     patra_sen: PatraSenFit,
@@ -27,6 +28,11 @@ pub struct Comparison {
 /// Why the estimates disagree. It prints as a sentence without its full stop.
 #[derive(Debug, Clone, PartialEq)]
 #[non_exhaustive]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(rename_all = "kebab-case")
+)]
 pub enum Reason {
     /// The nulls are not uniform, in this way.
     UnevenNulls(Finding),
@@ -61,7 +67,8 @@ impl Comparison {
             patra_sen.estimate_for(sample, PatraSen::default()),
         ];
         let (histogram, null_only_curve) = (sample.histogram.clone(), sample.null_only_curve());
-        Ok(Self { estimates, histogram, null_only_curve, bum, patra_sen })
+        let uneven_nulls = sample.uneven_nulls().first().copied();
+        Ok(Self { estimates, histogram, uneven_nulls, null_only_curve, bum, patra_sen })
     }
 
     /// The estimates of `null-only`, `bum` and `patra-sen`, in that order.
@@ -88,7 +95,7 @@ impl Comparison {
         }
         let [null_only, bum, patra_sen] = &self.estimates;
         let mut reasons = Vec::new();
-        reasons.extend(diagnose::uneven_nulls(&self.histogram).next().map(Reason::UnevenNulls));
+        reasons.extend(self.uneven_nulls.map(Reason::UnevenNulls));
         let [nearer, further] =
             [(0.5, 0.75), (0.75, 1.0)].map(|(low, high)| self.histogram.between(low, high) as f64);
         let falling = nearer - further > FALL * (nearer + further).sqrt();
@@ -124,6 +131,22 @@ impl Comparison {
     /// The sorted sample, for the criterion and the signal's distribution.
     pub fn patra_sen(&self) -> &PatraSenFit {
         &self.patra_sen
+    }
+}
+
+impl mt_core::Finding for Reason {
+    fn name(&self) -> &'static str {
+        match self {
+            Self::UnevenNulls(_) => "uneven-nulls",
+            Self::SignalInRegion => "signal-in-region",
+            Self::BumMisfit => "bum-misfit",
+            Self::Noise => "noise",
+            Self::Assumptions => "assumptions",
+        }
+    }
+
+    fn severity(&self) -> Severity {
+        Severity::Caution
     }
 }
 

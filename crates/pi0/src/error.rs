@@ -15,6 +15,9 @@ pub enum Error {
     /// The input is not valid.
     #[error(transparent)]
     Input(#[from] mt_core::Error),
+    /// A covariate does not suit the p-values.
+    #[error(transparent)]
+    Covariates(#[from] mt_covariates::Error),
     /// A mixture model cannot be fitted.
     #[error(transparent)]
     Model(#[from] mixture::Error),

@@ -1,25 +1,32 @@
 use mt_core::{PValues, Prob};
 
-/// Slots of the table that spots tied values.
-const SLOTS: usize = 1 << 12;
-/// Ties up to here are signals that met the test's floor, and say nothing of the nulls.
-const TIES_FROM: f64 = 0.01;
-/// A tied value matters from this share of the tests up.
-const HEAVY: f64 = 0.002;
-
 /// P-values counted in one pass. Bin `k` is `(k / BINS, (k + 1) / BINS]`, and the first holds 0.
 #[derive(Debug, Clone, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Histogram {
     /// The number of p-values up to each edge, but 0 at the first.
     cumulative: Vec<u64>,
     ones: u64,
-    tied: u64,
+    on_floor: u64,
 }
 
 struct Tally {
     bins: [u64; Histogram::BINS],
-    slots: [u32; SLOTS],
     ones: u64,
+    /// The least p-value, and the tests that have it.
+    floor: f64,
+    on_floor: u64,
+}
+
+impl Tally {
+    #[inline]
+    fn add_floor(&mut self, floor: f64, tests: u64) {
+        if floor < self.floor {
+            (self.floor, self.on_floor) = (floor, tests);
+        } else if floor == self.floor {
+            self.on_floor += tests;
+        }
+    }
 }
 
 impl Histogram {
@@ -34,28 +41,23 @@ impl Histogram {
             let guess = ((p * Self::BINS as f64) as u32 as usize).min(Self::BINS - 1);
             tally.bins[guess.saturating_sub(usize::from(p <= edges[guess]))] += 1;
             tally.ones += u64::from(p == 1.0);
-            let hash = p.to_bits().wrapping_mul(0x9E37_79B9_7F4A_7C15) >> (64 - SLOTS.ilog2());
-            tally.slots[hash as usize] += u32::from((TIES_FROM < p) & (p < 1.0));
+            tally.add_floor(p, 1);
         };
         let tally = p.tally(
-            || Box::new(Tally { bins: [0; Self::BINS], slots: [0; SLOTS], ones: 0 }),
+            || Box::new(Tally { bins: [0; Self::BINS], ones: 0, floor: 1.0, on_floor: 0 }),
             add,
             |tally, other| {
                 tally.bins.iter_mut().zip(other.bins).for_each(|(sum, count)| *sum += count);
-                tally.slots.iter_mut().zip(other.slots).for_each(|(sum, count)| *sum += count);
                 tally.ones += other.ones;
+                tally.add_floor(other.floor, other.on_floor);
             },
         );
-        // Distinct values share slots too, so a slot must stand well above that background.
-        let n = p.tested() as f64;
-        let heavy = ((HEAVY * n).max(2.5) + 2.0 * n / SLOTS as f64) as u32;
-        let tied = tally.slots.iter().filter(|&&count| count > heavy).map(|&c| u64::from(c)).sum();
         let mut cumulative = vec![0];
         cumulative.extend(tally.bins.iter().scan(0, |sum, count| {
             *sum += count;
             Some(*sum)
         }));
-        Self { cumulative, ones: tally.ones, tied }
+        Self { cumulative, ones: tally.ones, on_floor: tally.on_floor }
     }
 
     /// The number of p-values.
@@ -87,15 +89,25 @@ impl Histogram {
         self.ones
     }
 
-    /// About how many p-values between 0.01 and 1 sit on a value that at least 0.2% of the tests,
-    /// and at least three, share.
-    pub fn tied(&self) -> u64 {
-        self.tied
+    /// The number of p-values that equal the least, as `f64`.
+    pub(crate) fn on_floor(&self) -> u64 {
+        self.on_floor
     }
 
-    /// The p-value that has `share` of them below it, with each bin taken as flat.
-    pub(crate) fn quantile(&self, share: f64) -> f64 {
-        place_of(&self.cumulative, share) / Self::BINS as f64
+    /// The one of the counted p-values `p` that has `share` of them below it. A bin is taken as
+    /// flat, but the two at the ends span every z beyond 3.1, and are searched.
+    pub(crate) fn quantile(&self, p: &PValues, share: f64) -> f64 {
+        let place = place_of(&self.cumulative, share);
+        let (low, high) = match place {
+            _ if place <= 1.0 => (f64::NEG_INFINITY, Self::edge(1)),
+            _ if place > (Self::BINS - 1) as f64 => (Self::edge(Self::BINS - 1), 1.0),
+            _ => return place / Self::BINS as f64,
+        };
+        let in_bin = |&p: &f64| low < p && p <= high;
+        let mut bin: Vec<f64> = p.present().map(Prob::value).filter(in_bin).collect();
+        let within = place - (place.ceil() - 1.0).max(0.0);
+        let rank = ((within * bin.len() as f64) as usize).min(bin.len() - 1);
+        *bin.select_nth_unstable_by(rank, f64::total_cmp).1
     }
 
     fn edge(k: usize) -> f64 {

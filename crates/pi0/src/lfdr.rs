@@ -4,12 +4,11 @@ use std::str::FromStr;
 use isotonic::Isotonic;
 use mixture::{Efron, Normal};
 use mt_core::stepwise::on_sorted;
-use mt_core::{PValues, Prob, normal};
+use mt_core::{PValues, Prob, by_name, normal};
 use rayon::prelude::*;
 
 use crate::adaptive::storey_pi0;
 use crate::{Error, Note};
-use mt_core::by_name;
 
 /// A spline whose chi-square is this many times its degrees of freedom draws a warning.
 const POOR_FIT: f64 = 3.0;
@@ -18,6 +17,11 @@ const TOO_MANY_NULLS: f64 = 1.1;
 
 /// The null distribution that a local fdr is measured against.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(rename_all = "kebab-case")
+)]
 pub enum Null {
     /// Uniform p-values, or N(0, 1) z-values.
     #[default]
@@ -31,8 +35,10 @@ pub enum Null {
 /// For each row, the chance that it is null given its statistic. It is an estimate, and a
 /// threshold on it has no finite-sample guarantee.
 #[derive(Debug, Clone)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct LocalFdr {
     /// One value a row, NaN if it was not tested.
+    #[cfg_attr(feature = "serde", serde(with = "with_missing"))]
     pub values: Vec<f64>,
     /// The share of nulls that was used.
     pub pi0: f64,
@@ -73,8 +79,9 @@ impl Null {
         };
         match (self, z) {
             (Self::Theoretical, None) => Ok(from_p(p, None)),
-            (Self::Theoretical, Some(z)) => Ok(from_z(efron, z)
-                .unwrap_or_else(|reason| from_p(p, Some(Note::NoSmoothDensity(reason))))),
+            (Self::Theoretical, Some(z)) => Ok(from_z(efron, z).unwrap_or_else(|reason| {
+                from_p(p, Some(Note::NoSmoothDensity(reason.to_string())))
+            })),
             (_, Some(z)) => Ok(from_z(efron, z)?),
             (_, None) => {
                 let z: Vec<f64> = p.values().par_iter().map(|&p| z_of(p)).collect();
@@ -136,5 +143,20 @@ impl FromStr for Null {
 
     fn from_str(name: &str) -> Result<Self, Error> {
         Ok(by_name("null", name, &Self::ALL)?)
+    }
+}
+
+/// Serde for numbers of which NaN is missing, as a list with nulls: JSON has no NaN.
+#[cfg(feature = "serde")]
+mod with_missing {
+    use serde::{Deserialize, Deserializer, Serializer};
+
+    pub fn serialize<S: Serializer>(values: &[f64], serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_seq(values.iter().map(|value| (!value.is_nan()).then_some(value)))
+    }
+
+    pub fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<f64>, D::Error> {
+        let values = Vec::<Option<f64>>::deserialize(deserializer)?;
+        Ok(values.into_iter().map(|value| value.unwrap_or(f64::NAN)).collect())
     }
 }

@@ -26,5 +26,9 @@ pub use mt_core::{Correction, PValues};
 pub use note::Note;
 pub use null_only::{Band, CentralRegion, NullOnly};
 pub use patra_sen::{PatraSen, PatraSenFit, SignalCdf};
-pub use procedure::{Adjustment, Options, Procedure};
+pub use procedure::{Adjustment, ErrorRate, Options, Procedure};
 pub use sample::Sample;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/pi0.md")]
+struct Manual;

@@ -2,11 +2,11 @@ use std::fmt;
 use std::str::FromStr;
 
 use mixture::Bum;
-
-use crate::{Error, Estimate, Estimator, NullOnly, PatraSen, Sample, models};
 use mt_core::by_name;
 
-/// Every estimator, by name.
+use crate::{Error, Estimate, Estimator, NullOnly, PatraSen, Sample, models};
+
+/// Every estimator of this crate, by name.
 ///
 /// ```
 /// let method: pi0::Method = "patra-sen-elbow".parse()?;

@@ -18,9 +18,9 @@ impl Estimator for Bum {
 
 pub(crate) fn bum(method: Method, fit: &BumFit, sample: &Sample) -> Estimate {
     let (lower, upper) = fit.interval(sample.confidence.level());
-    let mut estimate = Estimate::new(method, fit.pi0(), Some(lower), upper);
-    estimate.details = vec![("weight", fit.weight()), ("shape", fit.shape())];
-    estimate.details.extend(fit.standard_errors().map(|errors| ("standard_error", errors.pi0)));
+    let mut estimate = Estimate::new(method, fit.pi0(), Some(lower), upper)
+        .with_details([("weight", fit.weight()), ("shape", fit.shape())])
+        .with_details(fit.standard_errors().map(|errors| ("standard_error", errors.pi0)));
     let gap = |p: f64| (sample.histogram.between(0.0, p) as f64 / sample.n() - fit.cdf(p)).abs();
     let gap = (1..100).map(|k| gap(f64::from(k) / 100.0)).fold(0.0, f64::max);
     let notes = [

@@ -1,10 +1,15 @@
 use std::fmt;
 
-use mt_core::CutOff;
+use mt_core::{CutOff, Finding, Severity};
 
 /// Something that limits trust in a result. It prints as a sentence without its full stop.
 #[derive(Debug, Clone, PartialEq)]
 #[non_exhaustive]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(rename_all = "kebab-case")
+)]
 pub enum Note {
     /// There are only this many tests.
     FewTests(usize),
@@ -34,11 +39,49 @@ pub enum Note {
     /// The list looks cut off, and no total was given.
     CutOff(CutOff),
     /// The z-values have no smooth density, for this reason, so their p-values were used.
-    NoSmoothDensity(mixture::Error),
+    NoSmoothDensity(String),
     /// The spline misses the z-values' histogram: chi-square over its degrees of freedom.
     DensityMisfit(f64),
     /// N(0, 1) does not fit the centre of the z-values: it would make up this share of them.
     NullMisfit(f64),
+    /// What an [`Estimator`](crate::Estimator) of another crate has to say.
+    Other(String),
+}
+
+impl Finding for Note {
+    fn name(&self) -> &'static str {
+        match self {
+            Self::FewTests(_) => "few-tests",
+            Self::Overfull(_) => "overfull",
+            Self::NoUpperTail => "no-upper-tail",
+            Self::Uniform => "uniform",
+            Self::PureBeta => "pure-beta",
+            Self::BumMisfit(_) => "bum-misfit",
+            Self::Zeros(_) => "zeros",
+            Self::NotConverged => "not-converged",
+            Self::LargeValuesAsSignal => "large-values-as-signal",
+            Self::StoreyInstead => "storey-instead",
+            Self::ApproximateControl => "approximate-control",
+            Self::LargeValuesRejected(_) => "large-values-rejected",
+            Self::CutOff(_) => "cut-off",
+            Self::NoSmoothDensity(_) => "no-smooth-density",
+            Self::DensityMisfit(_) => "density-misfit",
+            Self::NullMisfit(_) => "null-misfit",
+            Self::Other(_) => "other",
+        }
+    }
+
+    /// A threat wherever the guarantee is lacking, or the estimate of pi0 may be too low.
+    fn severity(&self) -> Severity {
+        match self {
+            Self::CutOff(_)
+            | Self::ApproximateControl
+            | Self::BumMisfit(_)
+            | Self::LargeValuesAsSignal
+            | Self::NullMisfit(_) => Severity::Threat,
+            _ => Severity::Caution,
+        }
+    }
 }
 
 impl fmt::Display for Note {
@@ -112,6 +155,7 @@ impl fmt::Display for Note {
                 "N(0, 1) does not fit the centre of the z-values (pi0 would be {share:.2}), \
                  so the local fdr is off: consider the empirical null"
             ),
+            Self::Other(text) => f.write_str(text),
         }
     }
 }

@@ -51,6 +51,7 @@ impl Default for NullOnly {
 
 /// The estimate from one region, with its limits. None of the three is capped at 1.
 #[derive(Debug, Clone, Copy, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Band {
     /// What sets the region: `t` for p-values, the null probability `a0` for z-values.
     pub at: f64,
@@ -83,8 +84,8 @@ impl Band {
     }
 
     fn estimate(self, method: Method, setting: &'static str, n: usize) -> Estimate {
-        let mut estimate = Estimate::new(method, self.pi0, Some(self.lower), self.upper);
-        estimate.details = vec![(setting, self.at), ("standard_error", self.standard_error)];
+        let mut estimate = Estimate::new(method, self.pi0, Some(self.lower), self.upper)
+            .with_details([(setting, self.at), ("standard_error", self.standard_error)]);
         estimate.notes.extend((self.lower > 1.0).then_some(Note::Overfull(self.pi0)));
         estimate.of_tests(n)
     }
@@ -204,7 +205,7 @@ impl CentralRegion {
         Ok(bands[0].estimate(Method::NullOnly, "a0", n))
     }
 
-    /// The estimates for a0 = 0.01, 0.02, ..., 1, with pointwise limits.
+    /// The estimates for every a0 = 0.01, 0.02, ..., 1, with pointwise limits.
     ///
     /// # Errors
     /// [`Error::Empty`].

@@ -1,11 +1,11 @@
+use std::borrow::Cow;
 use std::fmt;
 use std::str::FromStr;
 
-use mt_core::{Adjusted, Correction, PValues, WeightedBh};
+use mt_core::{Adjusted, Correction, Discoveries, PValues, WeightedBh, by_name};
 
 use crate::adaptive::{T, plug_in, storey_pi0, two_stage};
 use crate::{Error, Estimate, Estimator, Method, Note, Sample};
-use mt_core::by_name;
 
 /// Levels up to this are ones that people use.
 const USUAL_LEVEL: f64 = 0.2;
@@ -17,7 +17,7 @@ const USUAL_LEVEL: f64 = 0.2;
 ///
 /// let hits = PValues::new(vec![1e-12, 1e-11, 1e-9])?;
 /// let options = Options { total: Some(5_000_000_000), ..Options::default() };
-/// assert_eq!("bh".parse::<Procedure>()?.adjust_with(&hits, options)?.q.count(0.05), 2);
+/// assert_eq!("bh".parse::<Procedure>()?.adjust_with(&hits, options)?.count(0.05), 2);
 /// # Ok::<(), pi0::Error>(())
 /// ```
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -35,6 +35,31 @@ pub enum Procedure {
     Adaptive(Method),
 }
 
+/// What a [`Procedure`] controls. It prints as `FDR` or `FWER`.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum ErrorRate {
+    /// The false discovery rate: the expected share of the discoveries that are false.
+    Fdr,
+    /// The family-wise error rate: the chance of any false discovery.
+    Fwer,
+}
+
+impl ErrorRate {
+    /// `"FDR"` or `"FWER"`.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Fdr => "FDR",
+            Self::Fwer => "FWER",
+        }
+    }
+}
+
+impl fmt::Display for ErrorRate {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.pad(self.name())
+    }
+}
+
 /// What a procedure may be told beside the p-values.
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Options<'a> {
@@ -46,6 +71,7 @@ pub struct Options<'a> {
 
 /// The result of a [`Procedure`].
 #[derive(Debug, Clone)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Adjustment {
     /// For each row, the least level that rejects it.
     pub q: Adjusted,
@@ -56,6 +82,30 @@ pub struct Adjustment {
     pub estimate: Option<Estimate>,
     /// What limits trust in the result.
     pub notes: Vec<Note>,
+}
+
+impl Adjustment {
+    /// What [`Procedure::Adaptive`] does, with any estimator.
+    ///
+    /// # Errors
+    /// Those of [`Estimator::estimate`], and [`Error::Setting`] for an estimate outside [0, 1].
+    pub fn adaptive(p: &PValues, estimator: &(impl Estimator + ?Sized)) -> Result<Self, Error> {
+        approximate(p, estimator.estimate(p)?, T)
+    }
+
+    mt_core::discovery_methods!();
+}
+
+impl Discoveries for Adjustment {
+    type Finding = Note;
+
+    fn q_values(&self) -> Cow<'_, [f64]> {
+        self.q.q_values()
+    }
+
+    fn findings(&self) -> &[Note] {
+        &self.notes
+    }
 }
 
 impl Procedure {
@@ -113,6 +163,7 @@ impl Procedure {
             estimate: None,
             notes: Vec::from_iter(cut.map(Note::CutOff)),
         };
+        let estimate = |method: Method| method.estimate_from(&Sample::counted(p));
         Ok(match (self, options.weights, cut) {
             (Self::BH, Some(_), _) if partial => return Err(Error::WeightsWithTotal),
             (Self::BH, Some(weights), _) => plain(WeightedBh { weights }.adjust(p)?),
@@ -126,8 +177,8 @@ impl Procedure {
                 let pi0 = storey_pi0(p);
                 Adjustment { pi0: Some(pi0.min(1.0)), ..plain(plug_in(p, pi0, T)) }
             }
-            (Self::QValue, ..) => approximate(p, Method::Smoother, 1.0)?,
-            (Self::Adaptive(method), ..) => approximate(p, method, T)?,
+            (Self::QValue, ..) => approximate(p, estimate(Method::Smoother)?, 1.0)?,
+            (Self::Adaptive(method), ..) => approximate(p, estimate(method)?, T)?,
         })
     }
 
@@ -139,12 +190,12 @@ impl Procedure {
         }
     }
 
-    /// `"FDR"` or `"FWER"`: the error rate that the level bounds.
-    pub fn error_rate(self) -> &'static str {
+    /// The error rate that the level bounds.
+    pub fn error_rate(self) -> ErrorRate {
         match self {
-            Self::Classical(Correction::Bh | Correction::By) => "FDR",
-            Self::Classical(_) => "FWER",
-            _ => "FDR",
+            Self::Classical(Correction::Bh | Correction::By) => ErrorRate::Fdr,
+            Self::Classical(_) => ErrorRate::Fwer,
+            _ => ErrorRate::Fdr,
         }
     }
 
@@ -180,8 +231,11 @@ impl Procedure {
 }
 
 /// BH scaled by an estimate that carries no guarantee, among the p-values up to `most`.
-fn approximate(p: &PValues, method: Method, most: f64) -> Result<Adjustment, Error> {
-    let estimate = method.estimate_from(&Sample::counted(p))?;
+fn approximate(p: &PValues, estimate: Estimate, most: f64) -> Result<Adjustment, Error> {
+    if !(0.0..=1.0).contains(&estimate.pi0) {
+        let (what, expected) = ("the estimate of pi0", "from 0 to 1");
+        return Err(Error::Setting { what, value: estimate.pi0, expected });
+    }
     let mut pi0 = estimate.pi0.max(2.0 / p.tested() as f64);
     let mut notes = [&[Note::ApproximateControl], &estimate.notes[..]].concat();
     // An estimate that takes conservative nulls for signal would multiply the FDR.
@@ -220,6 +274,10 @@ impl FromStr for Procedure {
 
     /// Reads what [`Display`](fmt::Display) prints, in any case, and R's `fdr` for `bh`.
     fn from_str(name: &str) -> Result<Self, Error> {
-        if name == "fdr" { Ok(Self::BH) } else { Ok(by_name("method", name, &Self::ALL)?) }
+        if name.eq_ignore_ascii_case("fdr") {
+            Ok(Self::BH)
+        } else {
+            Ok(by_name("method", name, &Self::ALL)?)
+        }
     }
 }

@@ -1,5 +1,8 @@
+use std::sync::OnceLock;
+
 use mt_core::PValues;
 
+use crate::diagnose::{self, Finding};
 use crate::{Band, Confidence, Error, Estimate, Histogram, Note};
 
 /// Below this many tests an estimate comes with a warning.
@@ -11,6 +14,7 @@ pub struct Sample<'a> {
     pub(crate) p: &'a PValues<'a>,
     pub(crate) histogram: Histogram,
     pub(crate) confidence: Confidence,
+    uneven_nulls: OnceLock<Vec<Finding>>,
 }
 
 impl<'a> Sample<'a> {
@@ -25,13 +29,28 @@ impl<'a> Sample<'a> {
 
     /// For p-values that are known to be complete and not empty.
     pub(crate) fn counted(p: &'a PValues<'a>) -> Self {
-        Self { p, histogram: Histogram::new(p), confidence: Confidence::default() }
+        Self {
+            p,
+            histogram: Histogram::new(p),
+            confidence: Confidence::default(),
+            uneven_nulls: OnceLock::new(),
+        }
     }
 
     /// Sets the level of the intervals.
     #[must_use]
     pub fn at(self, confidence: Confidence) -> Self {
         Self { confidence, ..self }
+    }
+
+    /// The p-values. At least one is not missing.
+    pub fn p(&self) -> &'a PValues<'a> {
+        self.p
+    }
+
+    /// The level that intervals should have.
+    pub fn confidence(&self) -> Confidence {
+        self.confidence
     }
 
     /// The counts.
@@ -45,6 +64,11 @@ impl<'a> Sample<'a> {
         let band =
             |t: f64| Band::new(t, self.histogram.between(t, 1.0) as f64, 1.0 - t, self.n(), z);
         (0..100).map(|k| band(f64::from(k) / 100.0)).collect()
+    }
+
+    /// The ways in which the nulls are plainly not uniform.
+    pub(crate) fn uneven_nulls(&self) -> &[Finding] {
+        self.uneven_nulls.get_or_init(|| diagnose::uneven_nulls(self.p, &self.histogram))
     }
 
     pub(crate) fn n(&self) -> f64 {

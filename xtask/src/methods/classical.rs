@@ -11,7 +11,9 @@ pub fn methods() -> Vec<Method> {
         "The Bayes oracle, which knows each row's true local fdr.",
         |sample, _| sample.oracle_q_values().context("the scenario has no local fdr"),
     );
-    let procedures = Procedure::ALL.into_iter().filter(|procedure| procedure.error_rate() == "FDR");
+    let procedures = Procedure::ALL
+        .into_iter()
+        .filter(|procedure| procedure.error_rate() == pi0::ErrorRate::Fdr);
     procedures.map(method).chain([oracle.usual_for(|_| true)]).collect()
 }
 

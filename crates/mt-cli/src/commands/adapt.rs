@@ -98,13 +98,6 @@ pub fn run(args: &Args) -> Result<()> {
 
 impl Args {
     fn fit(&self, family: &Family, progress: &Progress) -> Result<Fit> {
-        // The library judges from the values, which a short list does not allow.
-        let name = family.source_name();
-        if !self.allow_revealing_covariate
-            && family.covariates.iter().any(|column| column.name == name)
-        {
-            return Err(adapt::Error::RevealingCovariate { name: name.into() }.into());
-        }
         let settings = Adapt::new().learner(self.learner).mask(self.mask).seed(self.seed);
         let settings = settings.allow_revealing_covariates(self.allow_revealing_covariate);
         let settings = settings.assume_independent(self.assume_independent);

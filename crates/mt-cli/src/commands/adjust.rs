@@ -77,7 +77,7 @@ pub fn run(args: &Args) -> Result<()> {
         &name
     };
     if run.summary.discoveries(
-        method.error_rate(),
+        method.error_rate().name(),
         Counts { heading, at_levels: &counts },
         bh.as_deref(),
     ) == 0
@@ -121,7 +121,7 @@ impl Args {
 
     fn describe(&self, adjustment: &Adjustment, summary: &mut Summary) {
         summary.set("method", self.method.to_string());
-        summary.set("error_rate", self.method.error_rate());
+        summary.set("error_rate", self.method.error_rate().name());
         summary.set("total", self.total);
         summary.set("weights", self.weights.clone());
         summary.set("pi0", adjustment.pi0);

@@ -1,7 +1,7 @@
 //! `fdr diagnose`
 
+use adapt::Column;
 use anyhow::{Result, ensure};
-use mt_io::Column;
 use pi0::diagnose::{CHOOSE_FIRST, CovariateCheck, Group, Shape};
 use serde_json::{Map, Value, json};
 
@@ -40,16 +40,11 @@ pub fn run(args: &Args) -> Result<()> {
     summary.bh_only(&family.p)?;
     let shape = family.shape()?;
     describe_shape(&shape, summary);
-    let checks = family
-        .covariates
-        .iter()
-        .map(|column| Ok(describe_covariate(column, &family.check_covariate(column)?, summary)));
-    let checks = checks.collect::<Result<Vec<Value>>>()?;
+    let x = family.adapt_covariates();
+    let checks = CovariateCheck::of_each(x.columns(), &family.p)?;
+    let describe = |(column, check)| describe_covariate(column, check, summary);
+    let checks: Vec<Value> = x.columns().iter().zip(&checks).map(describe).collect();
     summary.set("covariate_checks", checks);
-    if let Some(name) = family.adapt_covariates().revealing(&family.p)? {
-        summary
-            .warn(format!("The covariate '{name}' gives away the p-value, and AdaPT refuses it."));
-    }
     summary.assumptions(CHOOSE_FIRST);
     run.write_study(&mut family, |study| study.diagnose(&shape))?;
     run.finish()
@@ -113,10 +108,7 @@ fn describe_covariate(column: &Column, check: &CovariateCheck, summary: &mut Sum
     let verdicts = [format!("It {information}."), sentence(independence)];
     summary.list(&format!("Covariate {}", column.name), &verdicts);
     if independence.threatens_fdr() {
-        summary.warn(format!(
-            "The nulls depend on the covariate '{}', so using it threatens FDR control.",
-            column.name
-        ));
+        summary.warn(format!("Covariate '{}': {independence}.", column.name));
     }
     let mut rows = vec![vec![column.name.clone(), "tests".into(), "p <= 0.05".into()]];
     let mut entries = Vec::new();
@@ -146,10 +138,13 @@ fn label(group: Group, column: &Column) -> String {
             .map_or_else(|_| x.to_string(), |x| format!("{x:?}").trim_end_matches(".0").into())
     };
     match group {
-        Group::Range(f64::NEG_INFINITY, to) => format!("below {}", short(to)),
-        Group::Range(from, f64::INFINITY) => format!("{} and above", short(from)),
-        Group::Range(from, to) => format!("{} to {}", short(from), short(to)),
-        Group::Level(code) => column.levels.iter().flatten().nth(code).cloned().unwrap_or_default(),
+        Group::Range { from: None, to: None } => "any value".into(),
+        Group::Range { from: None, to: Some(to) } => format!("below {}", short(to)),
+        Group::Range { from: Some(from), to: None } => format!("{} and above", short(from)),
+        Group::Range { from: Some(from), to: Some(to) } => {
+            format!("{} to {}", short(from), short(to))
+        }
+        Group::Level(level) => column.levels[level].clone(),
         Group::RareLevels => "rare levels".into(),
         Group::Missing => "missing".into(),
     }

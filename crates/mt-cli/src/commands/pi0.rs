@@ -45,7 +45,7 @@ pub fn run(args: &Args) -> Result<()> {
     let comparison = Comparison::of(&sample)?;
     let mut estimates = comparison.estimates().to_vec();
     for method in &args.method {
-        if estimates.iter().all(|estimate| estimate.method != *method) {
+        if estimates.iter().all(|estimate| estimate.method != method.name()) {
             estimates.push(method.estimate_from(&sample)?);
         }
     }
@@ -84,8 +84,8 @@ fn describe(estimates: &[Estimate], confidence: Confidence, summary: &mut Summar
         );
         rows.push(vec![method.to_string(), format!("{pi0:.3}"), interval]);
         let details: Map<String, Value> =
-            details.iter().map(|&(name, value)| (name.into(), value.into())).collect();
-        entries.push(json!({"method": method.name(), "pi0": pi0, "lower": lower, "upper": upper, "details": details}));
+            details.iter().map(|(name, value)| (name.clone(), (*value).into())).collect();
+        entries.push(json!({"method": method, "pi0": pi0, "lower": lower, "upper": upper, "details": details}));
         summary.warnings(notes.iter().map(sentence));
     }
     summary.table(&rows);

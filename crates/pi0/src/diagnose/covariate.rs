@@ -1,48 +1,33 @@
 use std::fmt;
-use std::ops::Range;
 
 use mt_core::{PValues, Prob};
-use mt_covariates::profile;
+use mt_covariates::{Bins, Column, Screen};
 
 use super::strata::{CLASSES, stratify};
-use super::{Group, Stratum, denser};
+use super::{Cell, SMALL, Stratum};
 use crate::Error;
 
 /// The chance, for a useless covariate, of being called informative.
 const FALSE_ALARM: f64 = 0.001;
-/// A chi-square test needs about this many expected in each cell.
+/// A stratum enters the chi-square test if it expects this many small p-values. Otherwise a
+/// category of 100 small levels has eight times the false alarms.
 const LEAST_EXPECTED: f64 = 3.0;
-/// The first class of p that holds mostly nulls, and the first of the upper half.
-const MIDDLE: usize = 3;
-const UPPER: usize = 5;
-/// The classes up to 0.2, and those from there to 0.6.
-const SMALL: Range<usize> = 0..MIDDLE + 1;
-const MIDDLING: Range<usize> = MIDDLE + 1..MIDDLE + 3;
-/// Fewer tests than this in the upper classes cannot show whether the nulls differ.
+/// With fewer p-values above 0.05 than this, hardly any rise could be convincing, and finding none
+/// says nothing.
 const LEAST_NULLS: u64 = 50;
-/// The share of the middling p-values that must lie in strata without large ones to condemn a
-/// covariate: as a rule, and if large p-values are in surplus.
-const STARVED: (f64, f64) = (0.25, 0.85);
-/// To condemn a covariate, the share of the largest p-values in one interval of it must also exceed
-/// that of the lower ones by this. A fold change of counts has 0.6, and a position in a smooth field
-/// seldom has 0.5.
-const SEPARATION: f64 = 0.55;
-/// The same for a set of levels, which is a freer choice than an interval.
-const SEPARATION_OF_LEVELS: f64 = 0.75;
-/// The most [`reversals`] of a covariate that knows the statistic. Long correlated blocks have about 1.
-const REVERSALS: f64 = 0.25;
-
-/// One value for each row. NaN is missing, and missing values form a stratum of their own.
-#[derive(Debug, Clone, Copy)]
-pub enum Covariate<'a> {
-    /// Numbers on any scale. Only their order is used.
-    Numeric(&'a [f64]),
-    /// Level codes 0, 1, 2, ...
-    Categorical(&'a [f64]),
-}
+/// The ratio of heights from which a stratum's rise is worth naming. Among 40,000 tests, that of a
+/// null 7% too narrow is convincing too.
+const UNEVEN: f64 = 1.3;
+/// The first class of p that holds mostly nulls, above 0.05.
+const FIRST_NULL_CLASS: usize = 3;
 
 /// Whether small p-values gather at some values of a covariate. It prints as a clause.
 #[derive(Debug, Clone, Copy, PartialEq)]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(rename_all = "kebab-case")
+)]
 pub enum Information {
     /// They do.
     Informative {
@@ -63,6 +48,11 @@ pub enum Information {
 
 /// Whether the null p-values look independent of a covariate. It prints as a clause.
 #[derive(Debug, Clone, Copy, PartialEq)]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(rename_all = "kebab-case")
+)]
 pub enum Independence {
     /// In every stratum the histogram falls or is flat, or all strata rise alike.
     Plausible,
@@ -71,8 +61,8 @@ pub enum Independence {
         /// Their share of the tests.
         share: f64,
     },
-    /// Middling and large p-values lie in different strata, as if the covariate had been computed
-    /// from the test statistic.
+    /// It seems to be computed from the p-value or the test statistic. This is the verdict of
+    /// [`Screen`], on which AdaPT and STAR refuse it.
     Violated,
     /// There are too few large p-values or strata to tell.
     Unknown,
@@ -80,6 +70,7 @@ pub enum Independence {
 
 /// What the stratified histograms say of one covariate.
 #[derive(Debug, Clone, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct CovariateCheck {
     /// Whether it can add power.
     pub information: Information,
@@ -89,44 +80,65 @@ pub struct CovariateCheck {
     pub strata: Vec<Stratum>,
 }
 
-impl Covariate<'_> {
-    /// Judges the covariate, in one pass. The ranges of a numeric column of more than 65,536 rows
-    /// come from a sample of them.
+impl CovariateCheck {
+    /// Judges each covariate by itself.
+    ///
+    /// ```
+    /// use pi0::diagnose::{CovariateCheck, Covariates, Independence};
+    ///
+    /// let p: Vec<f64> = (0..1000).map(|i| (f64::from(i * 389 % 1000) + 0.5) / 1000.0).collect();
+    /// let x = Covariates::new()
+    ///     .categorical("plate", (0..1000).map(|i| Some(i / 250)))
+    ///     .numeric("score", p.iter().map(|p| -p.ln()).collect::<Vec<_>>());
+    /// let checks = CovariateCheck::of_each(x.columns(), &pi0::PValues::new(&p)?)?;
+    /// assert_eq!(checks[0].independence, Independence::Plausible);
+    /// assert_eq!(checks[1].independence, Independence::Violated);
+    /// # Ok::<(), pi0::Error>(())
+    /// ```
     ///
     /// # Errors
-    /// [`Error::Input`] unless there is one value for each row.
-    pub fn check(self, p: &PValues) -> Result<CovariateCheck, Error> {
-        let (Self::Numeric(values) | Self::Categorical(values)) = self;
-        Error::check_length("the covariate", values, p)?;
-        let strata = stratify(p, self);
-        let mut all = Stratum::empty(Group::Missing);
-        strata.iter().for_each(|stratum| all.absorb(stratum));
-        let (information, independence) = match strata.len() {
-            0 | 1 => (Information::Constant, Independence::Unknown),
-            _ => (information(&strata, &all), independence(&strata, &all)),
+    /// [`Error::Covariates`] if a column has another length than `p`, or too many levels.
+    pub fn of_each(columns: &[Column], p: &PValues) -> Result<Vec<Self>, Error> {
+        if columns.is_empty() {
+            return Ok(Vec::new());
+        }
+        let values = p.values();
+        let screen = Screen::new(&values);
+        let check = |column: &Column| {
+            column.check(p.len())?;
+            let bins = Bins::new(column, &values);
+            let strata = stratify(p, column, &bins);
+            let is_revealing = screen.gives_away(column, &bins);
+            let independence =
+                if is_revealing { Independence::Violated } else { independence(&strata) };
+            Ok(Self { information: information(&strata), independence, strata })
         };
-        Ok(CovariateCheck { information, independence, strata })
+        columns.iter().map(check).collect()
     }
 }
 
-/// Pearson's test that the share of small p-values is the same in every stratum, at four cutoffs.
-fn information(strata: &[Stratum], all: &Stratum) -> Information {
-    let test = |class: usize| {
-        let share =
-            |of: &Stratum| of.counts[..=class].iter().sum::<u64>() as f64 / of.tested() as f64;
-        let (pooled, variance) = (share(all), share(all) * (1.0 - share(all)));
-        let judged: Vec<&Stratum> =
-            strata.iter().filter(|s| s.tested() as f64 * variance >= LEAST_EXPECTED).collect();
-        let term = |s: &&Stratum| s.tested() as f64 * (share(s) - pooled).powi(2) / variance;
+/// Pearson's test that the share of small p-values is the same in every stratum, at each cutoff.
+fn information(strata: &[Stratum]) -> Information {
+    if strata.len() < 2 {
+        return Information::Constant;
+    }
+    let size = |stratum: &Stratum| stratum.tested() as f64;
+    let test = |cutoff: f64| {
+        let share = |stratum: &Stratum| stratum.share_up_to(cutoff);
+        let small: f64 = strata.iter().map(|stratum| share(stratum) * size(stratum)).sum();
+        let pooled = small / strata.iter().map(size).sum::<f64>();
+        let variance = pooled * (1.0 - pooled);
+        let judged = strata.iter().filter(|stratum| size(stratum) * variance >= LEAST_EXPECTED);
+        let term = |stratum: &Stratum| size(stratum) * (share(stratum) - pooled).powi(2) / variance;
         // One degree of freedom goes on the pooled share only if every stratum is in the sum.
-        let freedom = judged.len().min(strata.len() - 1) as f64;
-        let chance = Prob::from_chi_square(judged.iter().map(term).sum(), freedom)?;
-        let shares = judged.iter().map(|stratum| share(stratum));
-        let (lowest, highest) = shares.fold((pooled, pooled), |(a, b), s| (a.min(s), b.max(s)));
-        Some((chance, Information::Informative { cutoff: CLASSES[class], lowest, highest }))
+        let freedom = judged.clone().count().min(strata.len() - 1) as f64;
+        let chance = Prob::from_chi_square(judged.clone().map(term).sum(), freedom)?;
+        let lowest = judged.clone().map(share).fold(pooled, f64::min);
+        let highest = judged.map(share).fold(pooled, f64::max);
+        Some((chance, Information::Informative { cutoff, lowest, highest }))
     };
-    match (0..=MIDDLE).filter_map(test).min_by_key(|test| test.0) {
-        Some((chance, verdict)) if chance.value() < FALSE_ALARM / (MIDDLE + 1) as f64 => verdict,
+    match SMALL.into_iter().filter_map(test).min_by_key(|(chance, _)| *chance) {
+        Some((chance, verdict)) if chance.value() < FALSE_ALARM / SMALL.len() as f64 => verdict,
         Some(_) => Information::NoSign,
         None => Information::TooFew,
     }
@@ -134,71 +146,29 @@ fn information(strata: &[Stratum], all: &Stratum) -> Information {
 
 /// Signal makes a stratum's histogram fall, by any amount. So only a rise speaks of the nulls,
 /// and only a rise that the other strata lack speaks of the covariate.
-fn independence(strata: &[Stratum], all: &Stratum) -> Independence {
-    if all.counts[UPPER..].iter().sum::<u64>() < LEAST_NULLS {
+fn independence(strata: &[Stratum]) -> Independence {
+    let all: [u64; CLASSES.len()] =
+        std::array::from_fn(|class| strata.iter().map(|stratum| stratum.counts[class]).sum());
+    let nulls: u64 = all[FIRST_NULL_CLASS..].iter().sum();
+    if strata.len() < 2 || nulls < LEAST_NULLS {
         return Independence::Unknown;
     }
-    let top = CLASSES.len() - 1;
-    let rises = |stratum: &Stratum, low: usize, high: usize, ratio: f64| {
-        let elsewhere = |class: usize| (all.counts[class] - stratum.counts[class]) as f64 + 0.5;
-        let against_others = |class: usize| (stratum.counts[class], elsewhere(class));
-        denser(stratum.class(high), ratio, stratum.class(low))
-            && denser(against_others(high), ratio, against_others(low))
+    let rises = |stratum: &Stratum, low: usize, high: usize| {
+        let cell = |class: usize, size: f64| Cell { count: stratum.counts[class], size };
+        let against_flat = |class| cell(class, CLASSES[class] - CLASSES[class - 1]);
+        // Half a test keeps a class that no other stratum has from dividing by 0.
+        let against_others = |class| cell(class, (all[class] - stratum.counts[class]) as f64 + 0.5);
+        against_flat(high).is_denser(UNEVEN, against_flat(low))
+            && against_others(high).is_denser(UNEVEN, against_others(low))
     };
-    let uneven = |stratum: &Stratum| {
-        (MIDDLE + 1..=top).any(|high| (MIDDLE..high).any(|low| rises(stratum, low, high, 1.3)))
+    let is_uneven = |stratum: &&Stratum| {
+        (FIRST_NULL_CLASS..CLASSES.len())
+            .any(|high| (FIRST_NULL_CLASS..high).any(|low| rises(stratum, low, high)))
     };
-    let share = |test: &dyn Fn(&Stratum) -> bool, size: &dyn Fn(&Stratum) -> u64| {
-        strata.iter().filter(|&s| test(s)).map(size).sum::<u64>() as f64 / size(all).max(1) as f64
-    };
-    // A covariate that knows the statistic takes the largest p-values from the strata that hold
-    // the middling ones, and gathers them elsewhere. One-sided tests whose effect changes sign
-    // along a fair covariate do too, but they have a surplus of large p-values in all.
-    let middle = |s: &Stratum| (s.counts[MIDDLE + 1] + s.counts[MIDDLE + 2], 0.4);
-    let starved = share(&|s| denser(middle(s), 4.0, s.class(top)), &|s| middle(s).0);
-    let enough = if denser(all.class(top), 1.5, middle(all)) { STARVED.1 } else { STARVED.0 };
-    // The size of a one-sided statistic puts small p-values with the largest, and only the middle apart.
-    let sorted = [SMALL, MIDDLING].into_iter().any(|lower| sorts(strata, all, lower));
-    match share(&uneven, &Stratum::tested) {
-        0.0 => Independence::Plausible,
-        _ if starved >= enough && sorted => Independence::Violated,
-        share => Independence::Uneven { share },
+    match strata.iter().filter(is_uneven).map(Stratum::tested).sum() {
+        0u64 => Independence::Plausible,
+        uneven => Independence::Uneven { share: uneven as f64 / all.iter().sum::<u64>() as f64 },
     }
-}
-
-/// A stratum's p-values in the `lower` classes, and in the top one.
-fn lower_and_top(stratum: &Stratum, lower: &Range<usize>) -> (f64, f64) {
-    let lower: u64 = stratum.counts[lower.clone()].iter().sum();
-    (lower as f64, stratum.counts[CLASSES.len() - 1] as f64)
-}
-
-/// Whether the largest p-values have a place apart from the `lower` classes, and give way to them steadily.
-///
-/// Correlated neighbours also leave some strata without large p-values, but here and there.
-fn sorts(strata: &[Stratum], all: &Stratum, lower: Range<usize>) -> bool {
-    let (all_lower, all_top) = lower_and_top(all, &lower);
-    let surplus = |stratum: &Stratum| {
-        let (lower, top) = lower_and_top(stratum, &lower);
-        top / all_top.max(1.0) - lower / all_lower.max(1.0)
-    };
-    let (ranges, levels): (Vec<Stratum>, Vec<Stratum>) =
-        strata.iter().partition(|stratum| matches!(stratum.group, Group::Range(..)));
-    let best_levels: f64 = levels.iter().map(|level| surplus(level).max(0.0)).sum();
-    if ranges.is_empty() {
-        return best_levels > SEPARATION_OF_LEVELS;
-    }
-    let best_interval = profile::best_interval(ranges.iter().map(surplus));
-    best_interval + best_levels > SEPARATION && reversals(&ranges, &lower) <= REVERSALS
-}
-
-/// How much the p-values rise again on the way out from their peak, as a share of their range.
-fn reversals(ranges: &[Stratum], lower: &Range<usize>) -> f64 {
-    let height = |stratum: &Stratum| {
-        let (lower, top) = lower_and_top(stratum, lower);
-        (top - lower) / stratum.tested() as f64
-    };
-    let heights: Vec<f64> = ranges.iter().map(height).collect();
-    profile::reversals(&heights)
 }
 
 impl Information {
@@ -263,8 +233,8 @@ impl fmt::Display for Independence {
                 100.0 * share
             ),
             Self::Violated => f.write_str(
-                "the nulls seem to depend on it: it separates middling p-values from large ones. \
-                 If it was computed from the test statistic, FDR is not controlled",
+                "it gives away the p-value, as a test statistic or an effect size does. Using it \
+                 voids FDR control, so AdaPT and STAR refuse it",
             ),
             Self::Unknown => {
                 f.write_str("there is too little to show whether the nulls are independent of it")

@@ -1,15 +1,21 @@
 use std::fmt;
 
-use mt_core::CutOff;
+use mt_core::{CutOff, Severity};
 
 /// A way in which a histogram departs from a flat floor of nulls with a peak of signals near 0.
 /// It prints as a sentence without its full stop.
 #[derive(Debug, Clone, Copy, PartialEq)]
 #[non_exhaustive]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(rename_all = "kebab-case")
+)]
 pub enum Finding {
     /// The list stops abruptly.
     CutOff(CutOff),
     /// There is a surplus of p-values at or just below 1.
+    #[cfg_attr(feature = "serde", serde(rename = "pile-at-1"))]
     PileAtOne {
         /// The surplus, as a share of the tests.
         share: f64,
@@ -25,8 +31,8 @@ pub enum Finding {
         from: f64,
         /// Where it ends.
         to: f64,
-        /// Its height over that of the lowest range before it.
-        ratio: f64,
+        /// Its height over that of the lowest range before it, unless that one is empty.
+        ratio: Option<f64>,
     },
     /// The statistics spread like one normal that is too wide.
     Inflated {
@@ -106,6 +112,16 @@ impl Finding {
     }
 }
 
+impl mt_core::Finding for Finding {
+    fn name(&self) -> &'static str {
+        self.name()
+    }
+
+    fn severity(&self) -> Severity {
+        if self.threatens_fdr() { Severity::Threat } else { Severity::Caution }
+    }
+}
+
 impl fmt::Display for Finding {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self {
@@ -124,7 +140,7 @@ impl fmt::Display for Finding {
             ),
             Self::Conservative { from, to, ratio } => {
                 write!(f, "the histogram rises again between {from:.1} and {to:.1}")?;
-                if ratio.is_finite() {
+                if let Some(ratio) = ratio {
                     write!(f, ", to {ratio:.1} times its lowest level")?;
                 }
                 f.write_str(", as conservative or low-count tests give")

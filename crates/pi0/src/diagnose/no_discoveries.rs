@@ -1,15 +1,21 @@
 use std::fmt;
 
-use mt_core::{PValues, Prob};
+use mt_core::{PValues, Prob, Severity};
 
 use super::{Finding, Shape};
 
-/// This many tests on the smallest p-value show that the test can go no lower.
+/// This many tests on the smallest p-value show that the test can go no lower. Two may be one
+/// test listed twice, as two probes of a gene or two linked variants are.
 const FLOOR: u64 = 3;
 
 /// The likeliest reason for a run without discoveries.
 #[derive(Debug, Clone, Copy, PartialEq)]
 #[non_exhaustive]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(rename_all = "kebab-case")
+)]
 pub enum Cause {
     /// Every p-value is missing.
     NoTests,
@@ -29,6 +35,7 @@ pub enum Cause {
 
 /// Why nothing was discovered. It prints as sentences, the last without its full stop.
 #[derive(Debug, Clone, Copy, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct NoDiscoveries {
     /// The likeliest reason.
     pub cause: Cause,
@@ -41,7 +48,16 @@ pub struct NoDiscoveries {
 impl NoDiscoveries {
     /// Explains an empty result at level `alpha`. `shape` is that of `p`, and `total` the number of
     /// tests if the list keeps only the smallest p-values.
+    ///
+    /// # Panics
+    /// Unless `alpha` is in (0, 1] and `total` counts at least the tests in `p`.
+    #[track_caller]
     pub fn explain(p: &PValues, shape: &Shape, alpha: f64, total: Option<u64>) -> Self {
+        mt_core::assert_level(alpha);
+        let tested = p.tested();
+        let total = total.unwrap_or(tested as u64);
+        assert!(total >= tested as u64, "{}", mt_core::Error::Total { total, tested });
+
         let keep_least = |least: &mut (Prob, u64), (p, ties): (Prob, u64)| {
             if p <= least.0 {
                 *least = (p, ties + if p == least.0 { least.1 } else { 0 });
@@ -49,22 +65,39 @@ impl NoDiscoveries {
         };
         let (smallest, ties) =
             p.tally(|| (Prob::ONE, 0), |least, _, p| keep_least(least, (p, 1)), keep_least);
-        let total = total.unwrap_or(0).max(p.tested() as u64);
         let candidates: PValues = p.present().filter(|p| p.value() <= alpha).map(Some).collect();
         let by_bh = mt_core::Correction::Bh.out_of(total).adjust(&candidates);
         let by_bh = by_bh.map_or(0, |q| q.count(alpha));
 
         let conservative = shape.findings.iter().find(|finding| !finding.threatens_fdr());
         let cause = match conservative {
-            _ if p.tested() == 0 => Cause::NoTests,
+            _ if tested == 0 => Cause::NoTests,
             _ if by_bh > 0 => Cause::StricterThanBh(by_bh),
             _ if ties >= FLOOR && smallest.value() <= alpha => Cause::Floor(ties),
-            _ if total > p.tested() as u64 => Cause::NoneStandsOut,
+            _ if total > tested as u64 => Cause::NoneStandsOut,
             _ if shape.shows_signal() => Cause::WeakSignal,
             Some(&finding) => Cause::Conservative(finding),
             None => Cause::NoSignal,
         };
         Self { cause, smallest, needed: alpha / total.max(1) as f64 }
+    }
+}
+
+impl mt_core::Finding for NoDiscoveries {
+    fn name(&self) -> &'static str {
+        match self.cause {
+            Cause::NoTests => "no-tests",
+            Cause::StricterThanBh(_) => "stricter-than-bh",
+            Cause::Floor(_) => "floor",
+            Cause::WeakSignal => "weak-signal",
+            Cause::Conservative(_) => "conservative",
+            Cause::NoSignal => "no-signal",
+            Cause::NoneStandsOut => "none-stands-out",
+        }
+    }
+
+    fn severity(&self) -> Severity {
+        Severity::Caution
     }
 }
 

@@ -1,28 +1,37 @@
 //! Rows grouped by a covariate, with a coarse histogram for each group.
 
-use mt_core::{PValues, Prob};
+use std::cmp::Reverse;
 
-use super::Covariate;
+use mt_core::{PValues, Prob};
+use mt_covariates::{Bins, Column, Kind};
 
 /// The upper ends of the classes of p. Each class is open below.
 pub(super) const CLASSES: [f64; 8] = [0.001, 0.01, 0.05, 0.2, 0.4, 0.6, 0.8, 1.0];
-const MOST_STRATA: usize = 10;
-/// The most levels that are judged apart. The rarer ones are judged together.
+/// A range holds this many tests, and so expects five p-values up to 0.05, until there are the
+/// most ranges that make a table to read at a glance.
+const RANGE_SIZE: usize = 100;
+const MOST_RANGES: usize = 10;
+/// A level is judged apart if it holds this many tests, or as large a share as a range does.
+const LEVEL_SIZE: usize = RANGE_SIZE / 2;
+/// The most levels that are judged apart, and so listed.
 const MOST_LEVELS: usize = 100;
-/// A stratum should hold this many tests, and a level that is judged apart must hold half.
-const SIZE: usize = 100;
-/// The quantiles of a longer column come from this many rows.
-const SAMPLED: usize = 1 << 16;
-/// Level codes from here up are judged together.
-const CODES: usize = 1 << 16;
 
 /// Which rows a stratum holds.
 #[derive(Debug, Clone, Copy, PartialEq)]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(rename_all = "kebab-case")
+)]
 pub enum Group {
-    /// Those with a number from the first up to, but short of, the second. The outermost ranges
-    /// reach to infinity and include it.
-    Range(f64, f64),
-    /// Those of the level with this code.
+    /// Those with a number in this range.
+    Range {
+        /// Its least value, or `None` in the first range.
+        from: Option<f64>,
+        /// The least value of the next range, or `None` in the last.
+        to: Option<f64>,
+    },
+    /// Those of the level with this index in [`Column::levels`].
     Level(usize),
     /// Those of the levels that are too rare to judge apart.
     RareLevels,
@@ -32,6 +41,7 @@ pub enum Group {
 
 /// The tests that share a range or a level of a covariate.
 #[derive(Debug, Clone, Copy, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Stratum {
     /// Which rows they are.
     pub group: Group,
@@ -48,95 +58,80 @@ impl Stratum {
 
     /// The share of p-values that are at most 0.05.
     pub fn small_share(&self) -> f64 {
-        self.counts[..3].iter().sum::<u64>() as f64 / self.tested() as f64
+        self.share_up_to(0.05)
     }
 
-    /// The count and the width of one class.
-    pub(super) fn class(&self, class: usize) -> (u64, f64) {
-        (self.counts[class], CLASSES[class] - CLASSES[..class].last().unwrap_or(&0.0))
+    /// The share of p-values up to the end of one of the classes.
+    pub(super) fn share_up_to(&self, cutoff: f64) -> f64 {
+        let classes = CLASSES.partition_point(|&end| end <= cutoff);
+        self.counts[..classes].iter().sum::<u64>() as f64 / self.tested() as f64
     }
+}
 
-    pub(super) fn absorb(&mut self, other: &Self) {
-        self.counts.iter_mut().zip(other.counts).for_each(|(sum, count)| *sum += count);
-    }
-
-    pub(super) fn empty(group: Group) -> Self {
-        Self { group, counts: [0; CLASSES.len()] }
-    }
+/// The tests of one stratum, as they are counted.
+#[derive(Clone, Copy)]
+struct Tally {
+    counts: [u64; CLASSES.len()],
+    least: f64,
 }
 
 /// The strata that hold a test, in the covariate's order and with the missing values last.
-pub(super) fn stratify(p: &PValues, covariate: Covariate) -> Vec<Stratum> {
-    let mut strata = match covariate {
-        Covariate::Numeric(x) => {
-            let cuts = cuts(p, x);
-            let ends = [&[f64::NEG_INFINITY], &cuts[..], &[f64::INFINITY]].concat();
-            let groups = ends.windows(2).map(|ends| Group::Range(ends[0], ends[1])).collect();
-            // Unused places compare false, and a fixed length lets the comparisons be vectorised.
-            let cuts: [f64; MOST_STRATA] =
-                std::array::from_fn(|k| *cuts.get(k).unwrap_or(&f64::NAN));
-            count(p, x, groups, |x| cuts.iter().filter(|&&cut| cut <= x).count())
-        }
-        Covariate::Categorical(codes) => {
-            let last = (codes.iter().copied().fold(0.0, f64::max) as usize).min(CODES - 1) + 1;
-            let groups = (0..last).map(Group::Level).chain([Group::RareLevels]).collect();
-            let mut strata = count(p, codes, groups, |code| (code as usize).min(last));
-            pool_rare_levels(&mut strata[..=last]);
-            strata
+pub(super) fn stratify(p: &PValues, column: &Column, bins: &Bins) -> Vec<Stratum> {
+    // Every bin has a stratum, and the last two are for rare levels and missing values.
+    let (rare, missing) = (bins.len(), bins.len() + 1);
+    let mut stratum_of_bin = match column.kind {
+        Kind::Numeric => ranges(bins),
+        Kind::Categorical => common_levels(bins, rare),
+    };
+    if let Some(bin) = bins.missing() {
+        stratum_of_bin[usize::from(bin)] = missing;
+    }
+
+    let add = |tallies: &mut Vec<Tally>, row: usize, p: Prob| {
+        let tally = &mut tallies[stratum_of_bin[usize::from(bins.codes()[row])]];
+        let p = p.value();
+        tally.counts[CLASSES.iter().filter(|&&end| end < p).count()] += 1;
+        tally.least = tally.least.min(column.values[row]);
+    };
+    let merge = |tallies: &mut Vec<Tally>, others: Vec<Tally>| {
+        for (tally, other) in tallies.iter_mut().zip(others) {
+            tally.counts.iter_mut().zip(other.counts).for_each(|(sum, count)| *sum += count);
+            tally.least = tally.least.min(other.least);
         }
     };
-    strata.retain(|stratum| stratum.tested() > 0);
-    strata
-}
+    let empty = Tally { counts: [0; CLASSES.len()], least: f64::INFINITY };
+    let tallies = p.tally(|| vec![empty; missing + 1], add, merge);
 
-/// Quantiles of `x` among the tested rows. A value that many rows share gets a range of its own.
-fn cuts(p: &PValues, x: &[f64]) -> Vec<f64> {
-    let stride = x.len().div_ceil(SAMPLED).max(1);
-    // The offsets keep a periodic column from fooling the sample.
-    let rows = (0..x.len()).step_by(stride).map(|row| row + (row / stride * 7919) % stride);
-    let tested = rows.filter(|&row| row < x.len() && p.get(row).is_some() && !x[row].is_nan());
-    let mut sample: Vec<f64> = tested.map(|row| x[row]).collect();
-    mt_core::sort::sort_by_key(&mut sample, |&x| mt_core::sort::float_key(x));
-    let strata = (sample.len() / SIZE).clamp(2, MOST_STRATA);
-    let (mut cuts, mut start) = (Vec::new(), 0);
-    for k in 1..strata {
-        let Some(&value) = sample.get((k * sample.len() / strata).max(start)) else { break };
-        let first = sample.partition_point(|&x| x < value);
-        start = if first > start { first } else { sample.partition_point(|&x| x <= value) };
-        cuts.extend(sample.get(start));
-    }
-    cuts
-}
-
-/// Counts each test in the group that `place` gives its covariate, or in a last one if missing.
-fn count(
-    p: &PValues,
-    x: &[f64],
-    groups: Vec<Group>,
-    place: impl Fn(f64) -> usize + Sync,
-) -> Vec<Stratum> {
-    let add = |strata: &mut Vec<Stratum>, row: usize, p: Prob| {
-        let (p, x) = (p.value(), x[row]);
-        let stratum = if x.is_nan() { groups.len() } else { place(x) };
-        strata[stratum].counts[CLASSES.iter().filter(|&&end| end < p).count()] += 1;
+    let is_filled = |tally: &&Tally| tally.counts != empty.counts;
+    let filled: Vec<&Tally> = tallies[..rare].iter().filter(is_filled).collect();
+    let group = |index: usize| match column.kind {
+        Kind::Numeric => Group::Range {
+            from: (index > 0).then_some(filled[index].least),
+            to: filled.get(index + 1).map(|next| next.least),
+        },
+        Kind::Categorical => Group::Level(filled[index].least as usize),
     };
-    p.tally(
-        || groups.iter().copied().chain([Group::Missing]).map(Stratum::empty).collect(),
-        add,
-        |strata, other| strata.iter_mut().zip(&other).for_each(|(sum, part)| sum.absorb(part)),
-    )
+    let apart = filled.iter().enumerate().map(|(index, &tally)| (group(index), tally));
+    let pooled = [(Group::RareLevels, &tallies[rare]), (Group::Missing, &tallies[missing])];
+    let groups = apart.chain(pooled.into_iter().filter(|(_, tally)| is_filled(tally)));
+    groups.map(|(group, tally)| Stratum { group, counts: tally.counts }).collect()
 }
 
-/// Moves the counts of the rare levels to the last stratum.
-fn pool_rare_levels(strata: &mut [Stratum]) {
-    let Some((rare, levels)) = strata.split_last_mut() else { return };
-    let tested: u64 = levels.iter().map(Stratum::tested).sum();
-    let least = (SIZE as u64 / 2).min(tested / 10);
-    let mut levels: Vec<&mut Stratum> = levels.iter_mut().collect();
-    levels.sort_by_key(|level| std::cmp::Reverse(level.tested()));
-    for (rank, level) in levels.into_iter().enumerate() {
-        if rank >= MOST_LEVELS || level.tested() < least {
-            rare.absorb(&std::mem::replace(level, Stratum::empty(level.group)));
-        }
+/// For each bin, the first bin of its range.
+fn ranges(bins: &Bins) -> Vec<usize> {
+    let range = bins.strata((bins.tested() / RANGE_SIZE).clamp(2, MOST_RANGES));
+    range.iter().map(|this| range.partition_point(|other| other < this)).collect()
+}
+
+/// For each bin, itself if its level is judged apart, and else `rare`.
+fn common_levels(bins: &Bins, rare: usize) -> Vec<usize> {
+    let least = LEVEL_SIZE.min(bins.tested() / MOST_RANGES);
+    let mut common: Vec<usize> =
+        (0..bins.len()).filter(|&bin| bins.sizes()[bin] >= least).collect();
+    common.sort_by_key(|&bin| Reverse(bins.sizes()[bin]));
+    let mut stratum_of_bin = vec![rare; bins.len()];
+    for bin in common.into_iter().take(MOST_LEVELS) {
+        stratum_of_bin[bin] = bin;
     }
+    stratum_of_bin
 }

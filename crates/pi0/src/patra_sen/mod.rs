@@ -6,7 +6,7 @@ mod cross_validation;
 use isotonic::Majorant;
 use mt_core::{PValues, Prob};
 
-use crate::{Confidence, Error, Estimate, Estimator, Method, Note, Sample, diagnose};
+use crate::{Confidence, Error, Estimate, Estimator, Method, Note, Sample};
 use criterion::Criterion;
 
 /// Steps of the grid on which the criterion is drawn and its elbow found.
@@ -132,8 +132,8 @@ impl PatraSenFit {
             Criterion::exact_to(&self.sorted, target(c.unwrap_or(limit).min(limit)));
         let g = c.map_or_else(|| self.elbow(), |c| criterion.root(target(c), guess));
         let least = criterion.root(target(limit), guess);
-        let mut estimate = Estimate::new(method, 1.0 - g, None, 1.0 - least);
-        estimate.details.extend(c.map(|c| ("c", c)));
+        let mut estimate =
+            Estimate::new(method, 1.0 - g, None, 1.0 - least).with_details(c.map(|c| ("c", c)));
         estimate.notes.extend((g == 0.0).then_some(Note::Uniform));
         estimate.of_tests(n)
     }
@@ -141,7 +141,7 @@ impl PatraSenFit {
     /// [`estimate`](Self::estimate), with a warning where the histogram calls for one.
     pub(crate) fn estimate_for(&self, sample: &Sample, rule: PatraSen) -> Estimate {
         let mut estimate = self.estimate(rule, sample.confidence);
-        let uneven = diagnose::uneven_nulls(&sample.histogram).next().is_some();
+        let uneven = !sample.uneven_nulls().is_empty();
         estimate.notes.extend(uneven.then_some(Note::LargeValuesAsSignal));
         estimate
     }

@@ -2,17 +2,22 @@ use mt_core::Tail;
 use mt_core::normal::upper_quantile;
 use pi0::PValues;
 use pi0::diagnose::{
-    Cause, Covariate, Finding, Group, Independence, Information, NoDiscoveries, Shape,
+    Cause, CovariateCheck, Covariates, Finding, Group, Independence, Information, NoDiscoveries,
+    Shape,
 };
 use rand::RngExt;
 
 use crate::{draw, family, grid, seeded};
 
-fn normal(n: u32, mean: f64, sd: f64) -> impl Iterator<Item = f64> {
+pub fn normal(n: u32, mean: f64, sd: f64) -> impl Iterator<Item = f64> {
     grid(n).map(move |u| mean + sd * upper_quantile(u))
 }
 
-fn shape_of_z(z: impl Iterator<Item = f64>, tail: Tail) -> [Shape; 2] {
+pub fn check(x: &[f64], p: &PValues) -> CovariateCheck {
+    CovariateCheck::of_each(Covariates::new().numeric("x", x).columns(), p).unwrap().remove(0)
+}
+
+pub fn shape_of_z(z: impl Iterator<Item = f64>, tail: Tail) -> [Shape; 2] {
     let z: Vec<f64> = z.collect();
     let p = PValues::from_z(&z, tail);
     [Shape::of(&p), Shape::with_z(&p, &z).unwrap()]
@@ -57,7 +62,7 @@ fn honest_p_values_seldom_raise_an_alarm() {
                         + effect * f64::from(rng.random_bool(2.0 * share * x))
                 };
                 let z: Vec<f64> = x.iter().map(z).collect();
-                let check = Covariate::Numeric(&x).check(&PValues::from_z(&z, tail)).unwrap();
+                let check = check(&x, &PValues::from_z(&z, tail));
                 let mut raised: Vec<&str> =
                     shape_of_z(z.into_iter(), tail).map(|shape| shape.name()).into();
                 raised.push(check.independence.name());
@@ -83,23 +88,106 @@ fn a_covariate_is_informative_through_its_levels_or_its_missing_values() {
     let skewed = column(f64::NEG_INFINITY, |row| f64::from(row % 700).exp());
     let missing = column(f64::NAN, |_| 7.0);
     let levels = column(2.0, |row| f64::from(3 + row % 2000));
-    for (covariate, groups) in [
-        (Covariate::Numeric(&skewed), 10),
-        (Covariate::Numeric(&missing), 2),
-        (Covariate::Categorical(&levels), 2),
-    ] {
-        let check = covariate.check(&p).unwrap();
+    let x = Covariates::new()
+        .numeric("skewed", &skewed)
+        .numeric("missing", &missing)
+        .categorical("levels", levels.iter().map(|&level| Some(level as u32)));
+    let checks = CovariateCheck::of_each(x.columns(), &p).unwrap();
+    for check in &checks {
         assert!(matches!(check.information, Information::Informative { .. }));
         assert_eq!(check.independence, Independence::Plausible);
         assert_eq!(check.strata.iter().map(|stratum| stratum.tested()).sum::<u64>(), 4000);
-        assert_eq!(check.strata.len(), groups);
     }
-    let strata = Covariate::Categorical(&levels).check(&p).unwrap().strata;
-    assert_eq!([strata[0].group, strata[1].group], [Group::Level(2), Group::RareLevels]);
-    let information = |x: &[f64]| Covariate::Numeric(x).check(&p).map(|check| check.information);
-    assert_eq!(information(&column(1.0, |_| 1.0)), Ok(Information::Constant));
-    assert_eq!(information(&draw(4000, 1.0, 1.0, &mut rng)), Ok(Information::NoSign));
-    assert!(information(&[1.0]).is_err());
+    let groups = |j: usize| Vec::from_iter(checks[j].strata.iter().map(|stratum| stratum.group));
+    assert_eq!(groups(1), [Group::Range { from: None, to: None }, Group::Missing]);
+    assert_eq!(groups(2), [Group::Level(0), Group::RareLevels]);
+    assert_eq!(check(&column(1.0, |_| 1.0), &p).information, Information::Constant);
+    assert_eq!(check(&draw(4000, 1.0, 1.0, &mut rng), &p).information, Information::NoSign);
+    let short = Covariates::new().numeric("short", vec![1.0]);
+    assert!(matches!(CovariateCheck::of_each(short.columns(), &p), Err(pi0::Error::Covariates(_))));
+}
+
+#[test]
+fn each_range_holds_the_tests_between_its_ends() {
+    let mut rng = seeded(2);
+    let p = family((0..3000).map(|row| if row % 7 == 0 { f64::NAN } else { rng.random() }));
+    // A third of the values are 0, and the others are rounded.
+    let x: Vec<f64> =
+        (0..3000).map(|_| (rng.random_range(-50.0..100.0f64)).max(0.0).round()).collect();
+    let strata = check(&x, &p).strata;
+    assert!((7..=10).contains(&strata.len()), "{strata:?}");
+    for stratum in strata {
+        let Group::Range { from, to } = stratum.group else { panic!("{stratum:?}") };
+        let range = from.unwrap_or(f64::NEG_INFINITY)..to.unwrap_or(f64::INFINITY);
+        let inside = (0..3000).filter(|&row| p.get(row).is_some() && range.contains(&x[row]));
+        assert_eq!(inside.count() as u64, stratum.tested());
+    }
+}
+
+#[test]
+fn a_null_is_found_however_wide_or_far_off() {
+    for truth in [3.0, 4.0, 6.0, 20.0] {
+        for tail in [Tail::TwoSided, Tail::Upper] {
+            for shape in shape_of_z(normal(2000, 0.0, truth), tail) {
+                let [Finding::Inflated { sd }, ..] = shape.findings[..] else {
+                    panic!("{truth}, {tail:?}: {:?}", shape.findings)
+                };
+                approx::assert_relative_eq!(sd, truth, max_relative = 0.02);
+            }
+        }
+    }
+    for shape in shape_of_z(normal(2000, 4.0, 1.0), Tail::Upper) {
+        let [Finding::Shifted { median }] = shape.findings[..] else { panic!("{shape:?}") };
+        approx::assert_relative_eq!(median, 4.0, max_relative = 0.01);
+    }
+}
+
+#[test]
+fn a_wide_null_is_found_in_short_rounded_and_floored_lists() {
+    let mut rng = seeded(3);
+    let written: [fn(f64) -> f64; 3] = [|p| p, |p| (p * 1e4).round() / 1e4, |p| p.max(0.001)];
+    for write in written {
+        let mut is_found = || {
+            let z: Vec<f64> = (0..400).map(|_| 4.0 * upper_quantile(rng.random())).collect();
+            let p = PValues::from_z(&z, Tail::TwoSided).into_values();
+            Shape::of(&family(p.into_iter().map(write))).name() == "inflated"
+        };
+        assert!((0..50).filter(|_| is_found()).count() >= 45);
+    }
+}
+
+#[test]
+fn a_discrete_test_is_named_whenever_masking_takes_it_for_one() {
+    for design in [
+        "fisher",
+        "poisson",
+        "rank-sum",
+        "permutation-99",
+        "permutation-999",
+        "pile-at-one",
+        "dense",
+    ] {
+        let generator = mt_sim::design(design).unwrap().generator();
+        for seed in 0..5 {
+            let p = generator.draw(seed).p;
+            let is_discrete = mt_core::ties::Ties::count(&p).are_discrete();
+            let findings = Shape::of(&family(p)).findings;
+            let has = |name: &str| findings.iter().any(|finding| finding.name() == name);
+            assert_eq!(has("discrete"), is_discrete && design != "pile-at-one", "{design}");
+        }
+    }
+    // A long list is sampled.
+    let long = grid(400_000).enumerate().map(|(row, u)| if row % 4 == 0 { 0.75 } else { u });
+    let findings = Shape::of(&family(long)).findings;
+    let Some(&Finding::Discrete { share }) = findings.last() else { panic!("{findings:?}") };
+    approx::assert_relative_eq!(share, 0.25, max_relative = 0.02);
+}
+
+#[test]
+#[should_panic(expected = "not in (0, 1]")]
+fn an_empty_result_is_not_explained_at_a_level_of_five() {
+    let p = family(grid(10));
+    NoDiscoveries::explain(&p, &Shape::of(&p), 5.0, None);
 }
 
 #[test]
@@ -109,13 +197,15 @@ fn a_covariate_made_from_the_statistic_is_told_from_low_counts() {
     let p = PValues::from_z(&z, Tail::TwoSided);
     let fold_change: Vec<f64> = z.iter().map(|z| z * rng.random_range(0.5..2.0)).collect();
     for x in [&p.values()[..], &z, &fold_change] {
-        assert_eq!(Covariate::Numeric(x).check(&p).unwrap().independence, Independence::Violated);
+        assert_eq!(check(x, &p).independence, Independence::Violated);
     }
     // The lowest fifth of the covariate has a null that is too narrow.
     let x: Vec<f64> = grid(5000).collect();
     let z: Vec<f64> = z.iter().zip(&x).map(|(z, &x)| if x < 0.2 { 0.4 * z } else { *z }).collect();
-    let check = Covariate::Numeric(&x).check(&PValues::from_z(&z, Tail::TwoSided)).unwrap();
-    assert_eq!(check.independence, Independence::Uneven { share: 0.2 });
+    let check = check(&x, &PValues::from_z(&z, Tail::TwoSided));
+    let Independence::Uneven { share } = check.independence else { panic!("{check:?}") };
+    // Strata are made of whole bins, each 1/254 of the tests.
+    approx::assert_relative_eq!(share, 0.2, max_relative = 0.02);
 }
 
 #[test]

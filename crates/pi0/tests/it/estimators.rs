@@ -23,7 +23,7 @@ fn published_values_are_met() {
         (Method::PatraSenElbow, 0.865, 1e-12),
     ] {
         let estimate = method.estimate(&formula()).unwrap();
-        assert_eq!((estimate.method, &estimate.notes[..]), (method, &[][..]));
+        assert_eq!((&estimate.method[..], &estimate.notes[..]), (method.name(), &[][..]));
         assert_relative_eq!(estimate.pi0, expected, max_relative = tolerance);
     }
     let weight = Method::Bum.estimate(&formula()).unwrap().detail("weight").unwrap();

@@ -2,7 +2,7 @@
 
 use mt_core::normal::upper_quantile;
 use mt_core::{Prob, Tail};
-use pi0::diagnose::{Covariate, NoDiscoveries, Shape};
+use pi0::diagnose::{NoDiscoveries, Shape};
 use pi0::{Comparison, Error, Estimator, Method, Note, Null, Options, PValues, Procedure};
 
 use crate::{draw, family, grid, seeded};
@@ -15,7 +15,8 @@ fn count(procedure: Procedure, p: &PValues, alpha: f64) -> usize {
 fn assert_answers(p: &PValues) {
     let shape = Shape::of(p);
     assert!(!NoDiscoveries::explain(p, &shape, 0.05, None).to_string().contains("NaN"));
-    assert!(Covariate::Numeric(&p.values()).check(p).is_ok());
+    let strata = crate::diagnose::check(&p.values(), p).strata;
+    assert_eq!(strata.iter().map(|stratum| stratum.tested()).sum::<u64>(), p.tested() as u64);
     if shape.name() == "cut-off" {
         return assert!(matches!(Comparison::new(p), Err(Error::CutOff(_))));
     }

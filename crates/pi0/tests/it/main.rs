@@ -1,13 +1,15 @@
 //! Tests of the public interface.
 
 mod against_r;
-mod correlated;
 mod diagnose;
 mod estimators;
 mod hard_inputs;
 mod patra_sen;
 mod procedures;
+#[cfg(feature = "serde")]
+mod serde;
 mod simulation;
+mod thresholds;
 
 use pi0::PValues;
 use rand::{RngExt, SeedableRng};

@@ -91,3 +91,22 @@ fn no_option_is_ignored() {
     assert_eq!(run(Procedure::Storey, Some(9), None), Err(Error::NoTotal(Procedure::Storey)));
     assert!(matches!(run(Procedure::Storey, Some(2), None), Err(Error::Input(_))));
 }
+
+#[test]
+fn a_result_has_the_shape_of_every_other_method() {
+    use mt_core::{Discoveries, Finding, Severity};
+
+    fn summary(result: &impl Discoveries) -> (Vec<usize>, Vec<(&'static str, Severity)>) {
+        let named = result.findings().iter().map(|found| (found.name(), found.severity()));
+        (result.discoveries(0.05), named.collect())
+    }
+    // BH's values are 0.004, 0.04, 0.8 and 0.9, and the estimate of pi0 is 1.
+    let p = crate::family([0.6, 0.001, f64::NAN, 0.9, 0.02]);
+    let named = Procedure::Adaptive(pi0::Method::NullOnly).adjust(&p).unwrap();
+    let findings =
+        vec![("approximate-control", Severity::Threat), ("few-tests", Severity::Caution)];
+    assert_eq!(summary(&named), (vec![1, 4], findings));
+    let plugged = pi0::Adjustment::adaptive(&p, &pi0::NullOnly::default()).unwrap();
+    assert_eq!(summary(&plugged), summary(&named));
+    assert!(std::panic::catch_unwind(|| named.rejected(5.0)).is_err());
+}
