@@ -48,9 +48,10 @@ pub(super) fn of_p(p: &PValues, histogram: &Histogram) -> Option<Finding> {
     let (on_floor, ones) = (histogram.on_floor() as f64 / n, histogram.ones() as f64 / n);
     // One-sided tests whose null is shifted the other way are only conservative.
     let shift = if z(0.5) > 0.0 { shifted(&z, n) } else { None };
-    shift
-        .or_else(|| inflated(&size, 1.0 - on_floor, n))
-        .or_else(|| inflated_on_both_sides(&z, 1.0 - 2.0 * on_floor.max(ones), n))
+    let two_sided = || inflated(&size, 1.0 - on_floor, n);
+    // Two-sided signal beside a pile at 1 makes a U too, but not one that centres on p = 0.5.
+    let one_sided = || inflated_around(0.0, &z, 1.0 - 2.0 * on_floor.max(ones), n);
+    shift.or_else(two_sided).or_else(one_sided)
 }
 
 /// Judges the z-values of the tested rows.
@@ -72,7 +73,7 @@ pub(super) fn of_z(p: &PValues, z: &[f64]) -> Option<Finding> {
         let from_centre = place_of(&cumulative, share) / Z_BINS as f64 - 1.0;
         Z_SCALE * from_centre / (1.0 - from_centre.abs())
     };
-    shifted(&z, n).or_else(|| inflated_on_both_sides(&z, 1.0, n))
+    shifted(&z, n).or_else(|| inflated_around(z(0.5), &z, 1.0, n))
 }
 
 /// The standard error of the quantile of `n` standard normal values that has `share` beyond it.
@@ -104,7 +105,8 @@ fn shifted(z: &impl Fn(f64) -> f64, n: f64) -> Option<Finding> {
 }
 
 /// From the quantile function of `n` signed z-values, of which the central share `known` is exact.
-fn inflated_on_both_sides(z: &impl Fn(f64) -> f64, known: f64, n: f64) -> Option<Finding> {
+/// They must be symmetric about the `centre`.
+fn inflated_around(centre: f64, z: &impl Fn(f64) -> f64, known: f64, n: f64) -> Option<Finding> {
     let ends = |share: f64| (z(0.5 - 0.5 * share), z(0.5 + 0.5 * share));
     let size = |share: f64| {
         let (low, high) = ends(share);
@@ -112,7 +114,7 @@ fn inflated_on_both_sides(z: &impl Fn(f64) -> f64, known: f64, n: f64) -> Option
     };
     let finding @ Finding::Inflated { sd } = inflated(&size, known, n)? else { return None };
     let (low, high) = ends(DECILES * known);
-    let skewness = (high + low - 2.0 * z(0.5)) / (high - low);
+    let skewness = (high + low - 2.0 * centre) / (high - low);
     (skewness.abs() < SKEW + allowance(sd, n)).then_some(finding)
 }
 

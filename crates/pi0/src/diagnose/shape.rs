@@ -8,6 +8,9 @@ use crate::{Error, Histogram};
 /// The surplus near 1 from which a pile is worth naming, as a share of the tests. Less moves
 /// Storey's estimate of pi0 by under 0.02.
 const PILE: f64 = 0.01;
+/// A pile is this many times as high as its base. Conservative nulls, such as those of low counts in
+/// RNA-seq, rise more gently and are named as a rise.
+const PILE_HEIGHT: f64 = 1.5;
 /// A pile is sought above each of these. The first finds p-values that are spread below 1, and the
 /// second a pile of exact ones that is too small to show in the first.
 const PILE_FROM: [f64; 2] = [0.95, 0.99];
@@ -111,7 +114,7 @@ fn pile(histogram: &Histogram) -> Option<Finding> {
     PILE_FROM.into_iter().find_map(|from| {
         let top = band(from, 1.0);
         let share = (top.density() - base.density()) * top.size / histogram.tested() as f64;
-        (share >= PILE && top.is_denser(1.0, base)).then_some(Finding::PileAtOne { share })
+        (share >= PILE && top.is_denser(PILE_HEIGHT, base)).then_some(Finding::PileAtOne { share })
     })
 }
 

@@ -36,11 +36,19 @@ fn dense_signal_is_neither_a_wide_nor_a_shifted_null() {
 }
 
 #[test]
+fn a_u_that_is_off_centre_is_no_wide_null() {
+    let p = PValues::from_z(&Vec::from_iter(normal(5000, 0.6, 1.5)), Tail::Upper);
+    assert_eq!(Shape::of(&p).name(), "pile-at-1");
+}
+
+#[test]
 fn a_pile_or_a_lump_is_named_once() {
     let names =
         |p: PValues| Vec::from_iter(Shape::of(&p).findings.iter().map(|found| found.name()));
     assert_eq!(names(family(grid(9800).chain([1.0; 200]))), ["pile-at-1"]);
     assert_eq!(names(family(grid(550).chain(grid(50).map(|u| 1.0 - 0.05 * u)))), ["pile-at-1"]);
+    // A density that rises in a straight line.
+    assert_eq!(names(family(grid(100_000).map(f64::sqrt))), ["conservative"]);
     let sevenths = family(grid(7000).map(|u| (7.0 * u).ceil() / 7.0));
     assert_eq!(names(sevenths), ["pile-at-1", "discrete"]);
 }
