@@ -1,11 +1,18 @@
 //! Summaries of a value that is measured on each stratum of a covariate, in the covariate's order.
 
-/// The largest sum over an interval of strata. The empty interval has 0.
-pub fn best_interval(values: impl IntoIterator<Item = f64>) -> f64 {
-    let (mut ending_here, mut best) = (0.0, 0.0);
-    for value in values {
-        ending_here = f64::max(ending_here + value, 0.0);
-        best = f64::max(best, ending_here);
+use std::ops::Range;
+
+/// The interval of strata with the largest sum. It is empty if no value is positive.
+pub fn best_interval(values: &[f64]) -> Range<usize> {
+    let (mut best, mut best_sum) = (0..0, 0.0);
+    let (mut start, mut sum) = (0, 0.0);
+    for (stratum, value) in values.iter().enumerate() {
+        sum += value;
+        if sum <= 0.0 {
+            (start, sum) = (stratum + 1, 0.0);
+        } else if sum > best_sum {
+            (best, best_sum) = (start..stratum + 1, sum);
+        }
     }
     best
 }
@@ -26,8 +33,8 @@ mod tests {
 
     #[test]
     fn the_best_interval_spans_a_dip_only_if_that_pays() {
-        assert_eq!(best_interval([1.0, -2.0, 3.0, -1.0, 2.0, -4.0]), 4.0);
-        assert_eq!(best_interval([-1.0, -2.0]), 0.0);
+        assert_eq!(best_interval(&[1.0, -2.0, 3.0, -1.0, 2.0, -4.0]), 2..5);
+        assert!(best_interval(&[-1.0, -2.0]).is_empty());
     }
 
     #[test]
