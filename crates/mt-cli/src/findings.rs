@@ -52,7 +52,7 @@ impl Family {
 /// BH's number of rejections at each level. P-values above the highest level play no part, and are not sorted.
 pub fn bh_counts(p: &PValues, total: Option<u64>, levels: &[f64]) -> Result<Vec<usize>> {
     let highest = levels.iter().copied().fold(0.0, f64::max);
-    let candidates: PValues = p.present().filter(|p| p.value() <= highest).map(Some).collect();
+    let candidates = p.subset(|_, p| p.is_some_and(|p| p.value() <= highest));
     let q = Correction::Bh.out_of(total.unwrap_or(p.tested() as u64)).adjust(&candidates)?;
     Ok(levels.iter().map(|&level| q.count(level)).collect())
 }

@@ -1,9 +1,10 @@
 use std::borrow::Cow;
-use std::convert::Infallible;
 
-use crate::{Discoveries, PValues, Prob};
+use crate::{Discoveries, PValues, Prob, Zeros};
 
 /// Adjusted p-values in the input's order: each is the least level that rejects its hypothesis.
+///
+/// Its one possible finding is that of the p-values' [`Zeros`].
 #[derive(Debug, Clone)]
 pub struct Adjusted(PValues<'static>);
 
@@ -41,13 +42,13 @@ impl Adjusted {
 }
 
 impl Discoveries for Adjusted {
-    type Finding = Infallible;
+    type Finding = Zeros;
 
     fn q_values(&self) -> Cow<'_, [f64]> {
         self.0.values()
     }
 
-    fn findings(&self) -> &[Infallible] {
-        &[]
+    fn findings(&self) -> &[Zeros] {
+        self.0.findings()
     }
 }

@@ -143,8 +143,8 @@ impl WeightedBh<'_> {
             return Err(Error::NoWeight);
         }
         let weighted = |(p, w): (Option<Prob>, f64)| {
-            p.map(|p| if w > 0.0 { p.scaled(mean / w) } else { Prob::ONE })
+            Prob::code(p.map(|p| if w > 0.0 { p.scaled(mean / w) } else { Prob::ONE }))
         };
-        Ok(bh(&rows.map(weighted).collect()))
+        Ok(bh(&p.with_codes(rows.map(weighted).collect())))
     }
 }

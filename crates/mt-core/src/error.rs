@@ -64,8 +64,13 @@ pub enum Error {
 }
 
 impl Error {
-    pub(crate) fn check_not_negative(what: &'static str, values: &[f64]) -> Result<(), Self> {
-        match values.iter().position(|&value| value < 0.0) {
+    /// A value within `slack` of 0 passes.
+    pub(crate) fn check_not_negative(
+        what: &'static str,
+        values: &[f64],
+        slack: f64,
+    ) -> Result<(), Self> {
+        match values.iter().position(|&value| value < -slack) {
             Some(index) => Err(Self::Negative { what, index, value: values[index] }),
             None => Ok(()),
         }

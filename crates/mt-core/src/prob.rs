@@ -1,5 +1,9 @@
 use std::cmp::Ordering;
 
+/// How far rounding errors may carry a probability past 1. An exact test sums thousands of terms,
+/// and R's `fisher.test` often gives 1.0000000000000002.
+pub(crate) const EXCESS: f64 = 1e-10;
+
 /// A probability that keeps its size and order below `f64::MIN_POSITIVE` (2.2e-308).
 ///
 /// It takes eight bytes: the probability itself where `f64` holds it in full, else its
@@ -13,18 +17,18 @@ impl Prob {
     /// Probability 1.
     pub const ONE: Self = Self(1.0);
 
-    /// The probability `p`, or `None` outside [0, 1].
+    /// The probability `p`, or `None` outside [0, 1]. Up to 1 + 1e-10 is 1.
     #[inline]
     pub fn new(p: f64) -> Option<Self> {
-        (0.0..=1.0)
+        (0.0..=1.0 + EXCESS)
             .contains(&p)
-            .then(|| Self(if p.is_subnormal() { seldom(f64::ln, p) } else { p.abs() }))
+            .then(|| Self(if p.is_subnormal() { seldom(f64::ln, p) } else { p.abs().min(1.0) }))
     }
 
-    /// The probability `exp(ln)`, or `None` unless `ln <= 0`.
+    /// The probability `exp(ln)`, or `None` if [`new`](Self::new) would refuse it.
     pub fn from_ln(ln: f64) -> Option<Self> {
-        (ln <= 0.0).then(|| match ln.exp() {
-            p if p.is_normal() || ln.is_infinite() => Self(p),
+        (ln <= EXCESS).then(|| match ln.exp() {
+            p if p.is_normal() || ln.is_infinite() => Self(p.min(1.0)),
             _ => Self(ln),
         })
     }
@@ -76,6 +80,12 @@ impl Prob {
     #[inline]
     pub(crate) fn code(row: Option<Self>) -> f64 {
         row.map_or(f64::NAN, |p| p.0)
+    }
+
+    /// The inverse of [`code`](Self::code).
+    #[inline]
+    pub(crate) fn from_code(code: f64) -> Option<Self> {
+        (!code.is_nan()).then_some(Self(code))
     }
 
     /// An integer with the same order as the probability.

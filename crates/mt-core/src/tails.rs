@@ -6,6 +6,7 @@ use rayon::prelude::*;
 use statrs::function::beta::{beta_reg, ln_beta};
 use statrs::function::gamma::{gamma_ur, ln_gamma};
 
+use crate::prob::EXCESS;
 use crate::{Error, PValues, Prob, normal};
 
 /// Below this a tail is recomputed as a logarithm, well before it loses digits.
@@ -81,9 +82,9 @@ fn two_sided_t(t: f64, df: f64) -> Prob {
 }
 
 impl Prob {
-    /// The probability `10^-x`, or `None` unless `x >= 0`.
+    /// The probability `10^-x`, or `None` if [`new`](Self::new) would refuse it.
     pub fn from_neg_log10(x: f64) -> Option<Self> {
-        (x >= 0.0).then(|| near_or_far(10f64.powf(-x), || -x * LN_10))
+        (x * LN_10 >= -EXCESS).then(|| near_or_far(10f64.powf(-x), || -x * LN_10))
     }
 
     /// The p-value of a standard normal statistic, or `None` if it is NaN.
@@ -136,7 +137,7 @@ impl PValues<'static> {
     /// [`Error::DegreesOfFreedom`] unless `df` is positive; [`Error::Negative`] for a negative statistic.
     pub fn from_chi_square(x: &[f64], df: f64) -> Result<Self, Error> {
         Prob::from_chi_square(0.0, df).ok_or(Error::DegreesOfFreedom(df))?;
-        Error::check_not_negative("chi-square statistic", x)?;
+        Error::check_not_negative("chi-square statistic", x, 0.0)?;
         Ok(Self::from_statistics(x, |x| Prob::from_chi_square(x, df)))
     }
 
@@ -145,7 +146,7 @@ impl PValues<'static> {
     /// # Errors
     /// [`Error::Negative`] for a negative value.
     pub fn from_neg_log10(x: &[f64]) -> Result<Self, Error> {
-        Error::check_not_negative("-log10 p-value", x)?;
+        Error::check_not_negative("-log10 p-value", x, EXCESS / LN_10)?;
         Ok(Self::from_statistics(x, Prob::from_neg_log10))
     }
 

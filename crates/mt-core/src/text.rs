@@ -26,7 +26,7 @@ impl FromStr for Prob {
         match text.parse::<f64>() {
             Ok(p) if (f64::MIN_POSITIVE..=1.0).contains(&p) => Ok(Self(p)),
             Ok(p) if p.abs() < f64::MIN_POSITIVE => parse_tiny(text, p),
-            Ok(p) if !p.is_nan() => Err(ParseProbError::OutOfRange(p)),
+            Ok(p) if !p.is_nan() => Self::new(p).ok_or(ParseProbError::OutOfRange(p)),
             _ => Err(ParseProbError::NotANumber),
         }
     }

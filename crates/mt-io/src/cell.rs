@@ -117,8 +117,8 @@ fn unusual_p_value(field: &[u8], bounds: &mut usize) -> Result<Option<Prob>, Pro
 /// The p-value of a cell that holds -log10 p, or `None` if missing.
 pub(crate) fn neg_log10(field: &[u8], decimal_comma: bool) -> Result<Option<Prob>, Problem> {
     match number(field, decimal_comma)? {
-        x if x < 0.0 => Err(Problem::NegativeLog(shown(field))),
-        x => Ok(Prob::from_neg_log10(x)),
+        x if x.is_nan() => Ok(None),
+        x => Prob::from_neg_log10(x).map(Some).ok_or_else(|| Problem::NegativeLog(shown(field))),
     }
 }
 

@@ -2,7 +2,9 @@
 
 mod atomic;
 mod cell;
+mod cells;
 mod column;
+mod dates;
 mod error;
 pub mod limits;
 pub mod names;
@@ -18,6 +20,7 @@ mod write;
 mod xlsx;
 
 pub use atomic::AtomicFile;
+pub use cells::{BadCell, Cells};
 pub use column::{Column, Kind, PColumn, Scale};
 pub use error::{Error, Place, Problem};
 pub use read::Data;

@@ -1,6 +1,6 @@
 //! Reads the columns asked for in one parallel pass, and keeps none of the text.
 
-use mt_core::PValues;
+use mt_core::{PValues, PValuesBuilder};
 use rayon::prelude::*;
 
 use crate::column::Gathered;
@@ -33,7 +33,7 @@ struct Plan<'a> {
 /// The values of one chunk.
 #[derive(Default)]
 struct Parsed {
-    p: PValues<'static>,
+    p: PValuesBuilder,
     columns: Vec<Gathered>,
     rows: usize,
     /// The lines that were read without fault.
@@ -71,6 +71,7 @@ impl Table {
                 Ok(mut data) => match guessed().find(|&j| data.columns[j].is_mostly_numbers()) {
                     Some(j) => (j, Kind::Numbers),
                     None => {
+                        guessed().for_each(|j| data.columns[j].read_dates());
                         data.notes.extend(guessed().filter_map(|j| data.columns[j].mixture_note()));
                         self.rows = Some(data.rows);
                         return Ok(data);
@@ -129,20 +130,19 @@ impl Table {
             if std::mem::take(&mut all.ends_in_total) {
                 data.notes.push(format!("The last row of {} looks like a total or a mean, and is counted as a test. Remove it if it is not one.", part.name));
             }
-            let mut p = std::mem::take(&mut all.p);
+            let p = std::mem::take(&mut all.p);
             if matches!(plan.p, Some((_, Scale::Plain))) {
-                data.notes.extend(review(part, &mut p));
+                data.notes.extend(review(part, &p));
             }
+            let p = p.finish();
             if data.p.is_empty() {
                 data.p = p
             } else {
                 data.p.try_append(&p).map_err(|_| (part.error(Problem::Memory), None))?
             }
         }
-        if all.bounds > 0 {
-            let bounds = all.bounds;
-            data.notes.push(format!("P-values written as a bound, such as <0.001, are taken at that bound ({bounds} in all)."));
-        }
+        data.notes.extend(data.p.zeros().map(|zeros| zeros.to_string()));
+        data.notes.extend(bounds_note(all.bounds));
         let finished = all.columns.into_iter().zip(columns);
         data.columns = finished
             .map(|(values, &(index, kind))| values.finish(&self.names()[index], kind))
@@ -151,16 +151,17 @@ impl Table {
     }
 }
 
+/// The note on so many p-values that were written as an upper bound.
+pub(crate) fn bounds_note(bounds: usize) -> Option<String> {
+    (bounds > 0).then(|| {
+        format!("P-values written as a bound, such as <0.001, are taken at that bound ({bounds} in all).")
+    })
+}
+
 /// Looks over the p-values of one file as a whole.
-fn review(part: &Part, p: &mut PValues) -> Option<String> {
+fn review(part: &Part, p: &PValuesBuilder) -> Option<String> {
     let file = &part.name;
-    if let Some(decimals) = mt_core::zeros::undo(p) {
-        return Some(format!(
-            "The p-values in {file} are rounded to {decimals} decimals and some to zero, so each is taken as the top of \
-             its rounding interval. Save them unrounded for full power."
-        ));
-    }
-    let starts_with_zero = p.iter().next().flatten().is_some_and(|p| p == mt_core::Prob::ZERO);
+    let starts_with_zero = !p.is_empty() && p.get(0) == Some(mt_core::Prob::ZERO);
     (part.layout.header.is_none() && part.layout.width() == 1 && starts_with_zero).then(|| {
         format!("The list in {file} starts with 0, which is read as a p-value. If it is a column's name, change it to p.")
     })
@@ -206,7 +207,7 @@ impl Plan<'_> {
         columns.resize_with(self.columns.len(), Gathered::default);
         columns.iter_mut().for_each(Gathered::clear);
         *parsed = Parsed {
-            p: PValues::with_capacity(parsed.rows + parsed.rows / 8),
+            p: PValuesBuilder::with_capacity(parsed.rows + parsed.rows / 8),
             columns,
             ..Parsed::default()
         };

@@ -27,7 +27,8 @@ pub fn adjust<'py>(
     let (p, options) = (p.as_slice()?, Options { total, weights: optional(&weights)? });
     let (q, notes) = released(py, || {
         let adjustment = method.parse::<Procedure>()?.adjust_with(&PValues::new(p)?, options)?;
-        Ok((adjustment.q.into_vec(), texts(adjustment.notes)))
+        let notes = [adjustment.q.warnings(), texts(adjustment.notes)].concat();
+        Ok((adjustment.q.into_vec(), notes))
     })?;
     Ok((q.into_pyarray(py), notes))
 }

@@ -62,7 +62,7 @@ impl BumFit {
     ) -> PyResult<Bound<'py, PyArray1<f64>>> {
         let (py, p) = (p.py(), p.as_slice()?);
         let value = |p: Option<Prob>| p.map_or(f64::NAN, |p| value(&self.0, p));
-        let values: Vec<f64> = released(py, || Ok(PValues::new(p)?.iter().map(value).collect()))?;
+        let values: Vec<f64> = released(py, || Ok(PValues::exact(p)?.iter().map(value).collect()))?;
         Ok(values.into_pyarray(py))
     }
 }

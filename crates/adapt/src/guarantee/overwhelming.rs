@@ -35,7 +35,7 @@ impl Overwhelming {
         rows.retain(|&row| p[row as usize] <= limit);
 
         let small: Vec<f64> = rows.iter().map(|&row| p[row as usize]).collect();
-        let small = PValues::new(small).expect("they were valid p-values");
+        let small = PValues::exact(small).expect("they were valid p-values");
         let bh = Correction::Bh.out_of(tested as u64).adjust(&small).expect("they are a part");
         let row =
             |(row, bh): (u32, f64)| Row { row: row as usize, p: p[row as usize], q: bh / share };

@@ -5,7 +5,7 @@ use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 
 fn family(p: &[f64]) -> PValues<'_> {
-    PValues::new(p).unwrap()
+    PValues::exact(p).unwrap()
 }
 
 fn assert_values(found: &Adjusted, expected: &[f64]) {
@@ -178,10 +178,10 @@ fn outcomes_give_fdp_and_power() {
 
 #[test]
 fn a_family_can_be_built_row_by_row() {
-    let mut p = PValues::from(vec![Prob::ONE]);
-    p.push(None);
-    p.extend([Prob::new(0.25), None]);
-    p.append(&family(&[0.0]));
+    let mut rows = mt_core::PValuesBuilder::default();
+    [Some(Prob::ONE), None, Prob::new(0.25), None].into_iter().for_each(|p| rows.push(p));
+    let mut p = rows.finish();
+    p.try_append(&family(&[0.0])).unwrap();
     assert_eq!((p.len(), p.tested()), (5, 3));
     assert_eq!(p.sorted().iter().map(|p| p.value()).collect::<Vec<_>>(), [0.0, 0.25, 1.0]);
 }

@@ -47,3 +47,44 @@ fn one_sided_tests_that_share_a_factor_are_complete() {
         assert!(refusals(2000, |noise| noise.into_iter().map(p).collect()) <= 2, "{factor}");
     }
 }
+
+#[test]
+fn top_hits_that_span_many_decades_are_refused() {
+    for (n, decades) in [(10, 5.0), (14, 7.0), (30, 40.0), (100, 200.0)] {
+        let hit = |i: usize| 0.003 * 10f64.powf(-decades * i as f64 / n as f64);
+        let mut p: Vec<f64> = (0..n).map(hit).collect();
+        assert_eq!(PValues::new(&p[..]).unwrap().check_complete().unwrap_err().largest, 0.003);
+        p.push(0.4);
+        assert!(PValues::new(p).unwrap().check_complete().is_ok(), "{n} hits and a null");
+    }
+}
+
+#[test]
+fn the_top_of_a_short_study_is_refused() {
+    for kept in [12, 20, 40] {
+        // Every fourth test has an effect, between 0 and 8.
+        let top = |noise: Vec<f64>| {
+            let effect = |row: usize| if row.is_multiple_of(4) { row as f64 / 50.0 } else { 0.0 };
+            let z = noise.iter().enumerate().map(|(row, z)| z + effect(row)).collect();
+            sorted(z, 1, 0.0)[..kept].to_vec()
+        };
+        assert!(refusals(400, top) >= RUNS * 9 / 10, "the top {kept}: {}", refusals(400, top));
+    }
+}
+
+#[test]
+fn complete_lists_that_are_mostly_signal_pass() {
+    for n in [5, 10, 14, 30, 100] {
+        for nulls in [1, 2, n / 2] {
+            let list = |mut z: Vec<f64>| {
+                z[nulls..].iter_mut().for_each(|z| *z += 6.0);
+                sorted(z, 1, 0.0)
+            };
+            assert!(refusals(n, list) <= 3, "{nulls} nulls among {n}: {}", refusals(n, list));
+        }
+    }
+    for n in [9, 300] {
+        assert!(refusals(n, |noise| sorted(noise, 1, 6.0)) <= 3, "{n} signals and no null");
+    }
+    assert!(PValues::new(vec![0.0; 50]).unwrap().check_complete().is_ok());
+}

@@ -2,5 +2,7 @@
 
 mod corrections;
 mod cutoff;
+mod matrix;
 mod probabilities;
 mod sort;
+mod zeros;

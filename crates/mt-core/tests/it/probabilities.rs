@@ -95,3 +95,16 @@ fn other_values_are_refused() {
     let error = PValues::new(vec![0.01, 7.3, 2.0]).unwrap_err();
     assert_eq!(error, Error::NotAProbability { index: 1, value: 7.3 });
 }
+
+#[test]
+fn a_sum_that_rounds_to_just_above_one_is_one() {
+    for p in [1f64.next_up(), 1.0 + 40.0 * f64::EPSILON] {
+        assert_eq!(Prob::new(p), Some(Prob::ONE));
+        assert_eq!(p.to_string().parse(), Ok(Prob::ONE));
+        assert_eq!(Prob::from_ln(p.ln()), Some(Prob::ONE));
+        assert_eq!(PValues::new(vec![0.5, p]).unwrap().into_values(), [0.5, 1.0]);
+        assert_eq!(PValues::from_neg_log10(&[-p.log10()]).unwrap().into_values(), [1.0]);
+    }
+    assert!(PValues::new(vec![1.000_000_1]).is_err() && "1.0000001".parse::<Prob>().is_err());
+    assert!(PValues::from_neg_log10(&[-1e-7]).is_err());
+}

@@ -44,11 +44,11 @@ fn large_p_values_in_words_are_refused_since_skipping_them_would_select_on_p() {
 }
 
 #[test]
-fn rounded_zeros_become_the_top_of_their_interval() {
+fn rounded_zeros_are_raised_by_one_step() {
     let data = read(format!("p\n{}", lines(2000, |i| format!("{:.3}", (i as f64 + 0.5) / 2000.0))))
         .unwrap();
     let p = p_values(&data);
-    assert_eq!([p[0], p[1], p[1999]], [Some(0.0005), Some(0.0015), Some(1.0)]);
+    assert_eq!([p[0], p[1], p[1999]], [Some(0.001), Some(0.002), Some(1.0)]);
     assert!(data.notes[0].contains("3 decimals"));
     assert_eq!(mt_core::bh(&data.p).count(0.1), 0);
 }

@@ -50,7 +50,7 @@ impl NoDiscoveries {
         let (smallest, ties) =
             p.tally(|| (Prob::ONE, 0), |least, _, p| keep_least(least, (p, 1)), keep_least);
         let total = total.unwrap_or(0).max(p.tested() as u64);
-        let candidates: PValues = p.present().filter(|p| p.value() <= alpha).map(Some).collect();
+        let candidates = p.subset(|_, p| p.is_some_and(|p| p.value() <= alpha));
         let by_bh = mt_core::Correction::Bh.out_of(total).adjust(&candidates);
         let by_bh = by_bh.map_or(0, |q| q.count(alpha));
 

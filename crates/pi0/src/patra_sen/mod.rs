@@ -109,7 +109,7 @@ impl PatraSenFit {
     /// [`Error::Empty`], or [`Error::Input`] if `null` leaves [0, 1].
     pub fn with_null(x: &[f64], null: impl Fn(f64) -> f64) -> Result<Self, Error> {
         let u: Vec<f64> = x.iter().map(|&x| if x.is_nan() { x } else { null(x) }).collect();
-        Self::new(&PValues::new(u)?)
+        Self::new(&PValues::exact(u)?)
     }
 
     /// The estimate by `rule`, with the one-sided confidence bound as its upper limit.
