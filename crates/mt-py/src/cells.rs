@@ -46,8 +46,8 @@ pub fn read_column<'py>(
     Ok((column.values.into_pyarray(py), column.levels, note))
 }
 
-/// For a symmetric matrix, its cells row by row with each pair's p-value above the diagonal and NaN
-/// elsewhere, and the note that says so.
+/// For a symmetric matrix, its cells row by row with NaN in all but one for each pair, and
+/// the note that says so.
 #[pyfunction]
 pub fn distinct_pairs<'py>(p: PyReadonlyArray2<'py, f64>) -> Option<(Array<'py>, String)> {
     let matrix = p.as_array();
@@ -55,7 +55,7 @@ pub fn distinct_pairs<'py>(p: PyReadonlyArray2<'py, f64>) -> Option<(Array<'py>,
     let symmetric = Symmetric::of(rows, columns, |row, column| matrix[[row, column]])?;
     let mut cells = vec![f64::NAN; matrix.len()];
     for (row, column) in symmetric.cells() {
-        cells[row.min(column) * columns + row.max(column)] = matrix[[row, column]];
+        cells[row * columns + column] = matrix[[row, column]];
     }
     Some((cells.into_pyarray(p.py()), symmetric.to_string()))
 }

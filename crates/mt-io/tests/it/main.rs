@@ -2,6 +2,7 @@
 
 mod cells;
 mod faults;
+mod in_memory;
 mod layouts;
 mod round_trip;
 mod support;

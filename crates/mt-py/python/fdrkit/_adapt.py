@@ -9,9 +9,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _learners, _native
-from ._inputs import Column, Floats, PerRow, Rows, Table, Vector, floats, named_columns
+from ._inputs import Column, Floats, PerRow, Table, Vector, floats
 from ._learners import Learner
 from ._results import Discoveries, Page, choose, interruptible, level, warn, whole
+from ._rows import Rows, read_tests
 
 Mask = Literal["auto", "classic", "gmm"]
 
@@ -110,16 +111,16 @@ def _prepare(
     seed: int,
     what: str = "p",
 ) -> _Run:
-    rows = Rows(p)
+    rows, values = read_tests(p, what)
     if isinstance(block, str):
-        x = {} if x is None else dict(named_columns(x))
+        x = dict(rows.columns(x))
         if block not in x:
             raise ValueError(f"block names '{block}', but the columns of x are {list(x)}: give one, or the labels")
         blocks: Column | None = rows.blocks(x.pop(block), block)
     else:
         blocks = None if block is None else rows.blocks(block)
     columns = rows.covariates(x, categorical)
-    return _Run(rows, floats(p, what), columns, blocks, level(alpha), _learners.name_of(learner), whole(seed, "seed"))
+    return _Run(rows, values, columns, blocks, level(alpha), _learners.name_of(learner), whole(seed, "seed"))
 
 
 def adapt(
@@ -143,15 +144,16 @@ def adapt(
 
     Args:
         p: The p-values of every test that was run. Missing ones are skipped.
-        x: One covariate, or a matrix, dict or DataFrame of them with a row for each test. Text, boolean
-            and categorical columns are categorical. A test with a missing covariate is still tested.
+        x: One covariate, or a matrix, dict or DataFrame of them with a row for each test. Text is read as in
+            a file: as numbers or dates if it holds those, else as categories. Boolean and categorical
+            columns are categorical. A test with a missing covariate is still tested.
         alpha: The level that the result uses where none is given. It does not affect the q-values.
         learner: One of three kinds.
             A name: "auto", "glm", "gam", "lasso", "elastic-net", "boost", "forest", "gmm" or "adapt2018".
             An estimator in scikit-learn's style, copies of which are fitted to the covariates' ranks.
             A function from a `View` to a score for each of `view.hidden`. The highest are revealed
             first, so they should be the likeliest nulls.
-        categorical: The names of numeric columns to treat as categorical. An unnamed covariate is "x",
+        categorical: The names of other columns to treat as categorical. An unnamed covariate is "x",
             and the columns of a matrix are "x1", "x2" and so on.
         mask: How the p-values are hidden from the learner.
         seed: Seeds the learners that need random numbers, which "auto" does not.

@@ -4,8 +4,9 @@ import math
 from collections.abc import Iterable
 
 from . import _native
-from ._inputs import Column, Floats, PerRow, Rows, Table, Vector, floats
+from ._inputs import Column, Floats, PerRow, Table, Vector, floats
 from ._results import Page, Reported, interruptible, warn, whole
+from ._rows import Rows, read_tests
 
 #: With more rows than this, a call that costs about a sort takes long enough to notice.
 LONG = 4_000_000
@@ -15,7 +16,8 @@ def adjust(p: Vector, method: str = "bh", *, total: int | None = None, weights: 
     """Adjusts p-values for multiple testing. A test is rejected at level alpha if its value is at most alpha.
 
     Args:
-        p: The p-values. Missing ones are not counted as tests, and stay missing.
+        p: The p-values, in any shape. Missing ones are not counted as tests, and stay missing.
+            A symmetric matrix holds one test for each pair, and none on its diagonal.
         method: For FDR "bh", "by", "storey", "bky", "qvalue", or "adaptive-" followed by a method of
             `pi0`. For FWER "bonferroni", "sidak", "holm", "hochberg" or "hommel".
         total: The number of tests, if `p` keeps only the smallest p-values.
@@ -24,10 +26,11 @@ def adjust(p: Vector, method: str = "bh", *, total: int | None = None, weights: 
     >>> adjust([0.01, None, 0.04, 0.03]).round(3).tolist()
     [0.03, nan, 0.04, 0.04]
     """
-    rows, values, count = Rows(p), floats(p, "p"), None if total is None else whole(total, "total")
+    rows, values = read_tests(p)
+    count = None if total is None else whole(total, "total")
     scale = rows.floats(weights, "weights")
     q, notes = interruptible(lambda: _native.adjust(values, method, count, scale), len(values) > LONG)
-    warn(notes)
+    warn([*rows.notes, *notes])
     return rows.wrap(q, "q")
 
 
@@ -41,10 +44,10 @@ def lfdr(p: Vector, *, z: Vector | None = None, null: str = "theoretical") -> Pe
         z: The signed z-values behind them, if there are any, for Efron's method.
         null: "theoretical", or "empirical" or "central-matching" to fit the null to the data.
     """
-    rows, values = Rows(p), floats(p, "p")
+    rows, values = read_tests(p)
     signed = rows.floats(z, "z")
     local, notes = interruptible(lambda: _native.local_fdr(values, signed, null), len(values) > LONG)
-    warn(notes)
+    warn([*rows.notes, *notes])
     return rows.wrap(local, "lfdr")
 
 
@@ -99,4 +102,7 @@ class Diagnosis(Reported):
 
 def diagnose(p: Vector, x: Table | None = None, *, categorical: str | Iterable[str] = ()) -> Diagnosis:
     """Judges whether p-values and covariates are fit for the methods. The arguments are those of `adapt`."""
-    return Diagnosis(floats(p, "p"), Rows(p).covariates(x, categorical))
+    rows, values = read_tests(p)
+    columns = rows.covariates(x, categorical)
+    warn(rows.notes)
+    return Diagnosis(values, columns)

@@ -1,5 +1,5 @@
 from collections.abc import Callable
-from typing import TypeAlias, final
+from typing import Literal, TypeAlias, final
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,6 +16,11 @@ _Estimate: TypeAlias = tuple[str, float, float | None, float, list[tuple[str, fl
 CHOOSE_FIRST: str
 VERSION: str
 
+def read_p_values(cells: list[str]) -> tuple[Floats, str | None]: ...
+def read_column(
+    cells: list[str], name: str, what: str, kind: Literal["numbers", "labels", "either"]
+) -> tuple[Floats, list[str] | None, str | None]: ...
+def distinct_pairs(p: Floats) -> tuple[Floats, str] | None: ...
 def adjust(p: Floats, method: str, total: int | None, weights: Floats | None) -> tuple[Floats, list[str]]: ...
 def local_fdr(p: Floats, z: Floats | None, null: str) -> tuple[Floats, list[str]]: ...
 def fit_isotonic(

@@ -8,8 +8,9 @@ import numpy as np
 
 from . import _native
 from ._classical import LONG
-from ._inputs import Floats, PerRow, Rows, Vector, floats
+from ._inputs import Floats, PerRow, Vector, floats
 from ._results import Page, Reported, choose, interruptible, level, warn
+from ._rows import Rows, read_tests
 
 
 @dataclass(frozen=True)
@@ -81,7 +82,9 @@ def pi0(p: Vector, method: str | None = None, *, confidence: float = 0.95) -> Pi
             "bootstrap", "convex", "bum-em", "patra-sen-cv" or "patra-sen-elbow".
         confidence: The level of the limits: 0.9, 0.95, 0.975 or 0.99.
     """
-    result = Pi0Result(floats(p, "p"), method, confidence)
+    rows, values = read_tests(p)
+    result = Pi0Result(values, method, confidence)
+    result.warnings[:0] = rows.notes
     warn(result.warnings)
     return result
 
@@ -133,10 +136,13 @@ class BumResult:
 def _at(p: Vector | float, function: Callable[[Floats], Floats], name: str) -> PerRow:
     if np.isscalar(p):
         return float(function(floats([p], "p"))[0])
-    return Rows(p).wrap(function(floats(p, "p")), name)
+    rows, values = read_tests(p, pairs=False)
+    return rows.wrap(function(values), name)
 
 
 def bum(p: Vector, *, algorithm: Literal["quasi-newton", "em"] = "quasi-newton") -> BumResult:
     """Fits the beta-uniform mixture of Pounds and Morris (2003) by maximum likelihood."""
-    values, em = floats(p, "p"), choose("algorithm", algorithm, {"quasi-newton": False, "em": True})
+    rows, values = read_tests(p)
+    em = choose("algorithm", algorithm, {"quasi-newton": False, "em": True})
+    warn(rows.notes)
     return BumResult(interruptible(lambda: _native.BumFit(values, em), len(values) > LONG))

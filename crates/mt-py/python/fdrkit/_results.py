@@ -15,7 +15,8 @@ from typing import Any, TypeAlias, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from ._inputs import Floats, PerRow, Rows
+from ._inputs import Floats, PerRow
+from ._rows import Rows
 
 T = TypeVar("T")
 #: A report's HTML, and the name and SVG of each figure.
@@ -107,7 +108,7 @@ class Discoveries(Reported):
     def __init__(self, rows: Rows, alpha: float, warnings: list[str]) -> None:
         self._rows = rows
         self.alpha = alpha
-        self.warnings = warnings
+        self.warnings = [*rows.notes, *warnings]
 
     @abstractmethod
     def _qvalues(self) -> Floats:

@@ -7,8 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _native
-from ._inputs import Column, Floats, Rows, Table, Vector, floats, is_a, label, named_columns
+from ._inputs import Column, Floats, Table, Vector, floats, is_a, label, named_columns, statistics
 from ._results import Discoveries, Page, choose, interruptible, level, warn, whole
+from ._rows import Rows, read_tests
 
 
 class StarResult(Discoveries):
@@ -87,7 +88,7 @@ def star(
     """
     if (x is None) == (edges is None):
         raise ValueError("give either x, the coordinates of a region, or edges, those of a hierarchy")
-    rows, values, alpha = Rows(p), floats(p, "p"), level(alpha)
+    (rows, values), alpha = read_tests(p), level(alpha)
     columns = rows.covariates(x, categorical)
     settings = {
         "model": bool(model),
@@ -173,9 +174,9 @@ def bonus(
     rows, alpha, columns = Rows(z), level(alpha), named_columns(z, "z")
     names = [name for name, _ in columns]
     if isinstance(z, np.ndarray) and z.ndim == 2:
-        matrix = floats(z, "z", dimensions=2)
+        matrix = statistics(z, "z", 2)
     else:
-        matrix = np.column_stack([floats(values, f"the column '{name}'") for name, values in columns])
+        matrix = np.column_stack([statistics(values, f"the column '{name}'", 1) for name, values in columns])
     if is_a(covariance, "pandas", "DataFrame") and is_a(z, "pandas", "DataFrame"):
         labelled: Any = covariance
         if z.columns.isin(labelled.columns).all() and z.columns.isin(labelled.index).all():
