@@ -31,7 +31,7 @@ pub use discoveries::{Discoveries, assert_level, check_level};
 pub use error::Error;
 pub use finding::{Finding, Severity};
 pub use ledger::{Ledger, MAX_ROWS};
-pub use matrix::Symmetric;
+pub use matrix::{MatrixCells, Square};
 pub use name::{UnknownName, by_name};
 pub use null::Null;
 pub use outcome::Outcome;

@@ -63,7 +63,8 @@ impl<S: AsRef<str>> Cells<'_, S> {
     }
 
     fn read_as(&self, name: &str, kind: Kind) -> Result<Column, BadCell> {
-        let marks = |mark| self.fields().filter(|field| cell::decimal_mark(field) == Some(mark));
+        let marks =
+            |mark| self.fields().filter(move |field| cell::decimal_mark(field) == Some(mark));
         let commas = marks(Mark::Comma).count();
         let decimal_comma = commas > 0 && commas > marks(Mark::Point).count();
         let mut values = Gathered::default();

@@ -1,11 +1,12 @@
 //! Reads text and matrices by the rules that the command applies to a file.
 
-use mt_core::{Prob, Symmetric};
+use mt_core::{MatrixCells, PValues, Prob, Square, Tail};
 use mt_io::{BadCell, Cells, Kind};
-use numpy::{IntoPyArray, PyArray1, PyReadonlyArray2};
+use numpy::{IntoPyArray, PyArray1};
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedStr;
 
+use crate::inputs::Floats;
 use crate::work::{Refusal, released, value_error};
 
 type Array<'py> = Bound<'py, PyArray1<f64>>;
@@ -46,16 +47,42 @@ pub fn read_column<'py>(
     Ok((column.values.into_pyarray(py), column.levels, note))
 }
 
-/// For a symmetric matrix, its cells row by row with NaN in all but one for each pair, and
-/// the note that says so.
+/// The cells with NaN in those that are not tests; for each, the cell whose answer it gets; and a note.
+type Tests<'py> = (Array<'py>, Bound<'py, PyArray1<usize>>, String);
+
+/// The tests of a square matrix of p-values or z-values, given row by row. `None` if every cell is one.
+///
+/// `row_of` has for each column the row of the same variable.
 #[pyfunction]
-pub fn distinct_pairs<'py>(p: PyReadonlyArray2<'py, f64>) -> Option<(Array<'py>, String)> {
-    let matrix = p.as_array();
-    let (rows, columns) = matrix.dim();
-    let symmetric = Symmetric::of(rows, columns, |row, column| matrix[[row, column]])?;
-    let mut cells = vec![f64::NAN; matrix.len()];
-    for (row, column) in symmetric.cells() {
-        cells[row * columns + column] = matrix[[row, column]];
-    }
-    Some((cells.into_pyarray(p.py()), symmetric.to_string()))
+pub fn square_tests<'py>(
+    values: Floats<'py>,
+    row_of: Vec<usize>,
+    are_p_values: bool,
+) -> PyResult<Option<Tests<'py>>> {
+    let (py, values, side) = (values.py(), values.as_slice()?, row_of.len());
+    let found = released(py, || {
+        let p = if are_p_values {
+            PValues::exact(values)?
+        } else {
+            PValues::from_z(values, Tail::Upper)
+        };
+        let square = Square::new(p.iter().collect(), row_of);
+        let cells = square.cells();
+        let (mut tests, mut sources) = (values.to_vec(), Vec::from_iter(0..values.len()));
+        for at in (0..values.len()).filter(|at| !square.is_test(cells, at / side, at % side)) {
+            tests[at] = f64::NAN;
+            if cells == MatrixCells::Pairs {
+                let (row, column) = square.mirror(at / side, at % side);
+                sources[at] = row * side + column;
+            }
+        }
+        Ok((cells != MatrixCells::All).then_some((tests, sources, cells)))
+    })?;
+    Ok(found.map(|(tests, sources, cells)| {
+        let note = format!(
+            "The matrix compares {side} variables with each other, so the tests are {cells}. To test every \
+             cell, flatten it."
+        );
+        (tests.into_pyarray(py), sources.into_pyarray(py), note)
+    }))
 }

@@ -20,7 +20,7 @@ mod _native {
     #[pymodule_export]
     use crate::{
         adapt_fit::{AdaptFit, run_adapt, run_adapt_z},
-        cells::{distinct_pairs, read_column, read_p_values},
+        cells::{read_column, read_p_values, square_tests},
         classical::{adjust, diagnose, diagnose_page, fit_isotonic, local_fdr},
         learner::{MaskedView, resample},
         null_share::{BumFit, estimate_pi0, pi0_page},

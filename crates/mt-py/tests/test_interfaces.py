@@ -27,7 +27,7 @@ needs_command = pytest.mark.skipif("FDR" not in os.environ, reason="set FDR to t
 
 def containers(name):
     """The column as text, and with the types that pandas and polars give it."""
-    typed = pd.read_csv(AWKWARD, float_precision="round_trip", keep_default_na=False, parse_dates=["x_zoned"])
+    typed = pd.read_csv(AWKWARD, keep_default_na=False, parse_dates=["x_zoned"])
     return [TEXT[name], typed[name], pl.read_csv(AWKWARD, try_parse_dates=True, infer_schema_length=None)[name]]
 
 

@@ -45,12 +45,25 @@ def test_a_symmetric_matrix_has_a_test_for_each_pair(triangles):
         p[upper] = pairs
     if triangles != "upper":
         p.T[upper] = pairs
-    with pytest.warns(fdrkit.FdrWarning, match="190 in all"):
+    with pytest.warns(fdrkit.FdrWarning, match="each distinct pair"):
         q, result = fdrkit.adjust(p), fdrkit.adapt(p)
     assert_allclose(q[upper], false_discovery_control(pairs), rtol=1e-12)
     assert_array_equal(q, q.T)
     assert np.isnan(q.diagonal()).all() and not result.rejected().diagonal().any()
     assert_array_equal(result.qvalues[upper], fdrkit.adapt(pairs).qvalues)
+
+
+def test_a_square_frame_is_matched_by_its_labels():
+    p = pd.DataFrame([[0, 0.01, 0.5], [0.01, 0, 0.04], [0.5, 0.04, 0]], list("abc"), list("abc")).loc[list("bca")]
+    with pytest.warns(fdrkit.FdrWarning, match="each distinct pair"):
+        q = fdrkit.adjust(p)
+    assert_allclose(q.sort_index(), [[np.nan, 0.03, 0.5], [0.03, np.nan, 0.06], [0.5, 0.06, np.nan]], rtol=1e-12)
+
+
+def test_a_triangle_of_zeros_is_a_filler():
+    with pytest.warns(fdrkit.FdrWarning, match="the upper triangle"):
+        q = fdrkit.adjust(np.triu([[1, 0.01, 0.5], [1, 1, 0.04], [1, 1, 1]], 1))
+    assert_allclose(q, [[np.nan, 0.03, 0.5], [np.nan, np.nan, 0.06], [np.nan] * 3], rtol=1e-12)
 
 
 def test_a_density_is_evaluated_where_it_is_asked(study):

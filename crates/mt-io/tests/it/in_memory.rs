@@ -40,7 +40,8 @@ fn dates_are_seconds_since_1970() {
         "n/a",
     ]
     .map(String::from);
-    for column in [Cells(&cells).column("x", Kind::Either).unwrap().0, in_a_file(&cells).unwrap().0] {
+    for column in [Cells(&cells).column("x", Kind::Either).unwrap().0, in_a_file(&cells).unwrap().0]
+    {
         assert_eq!(column.values[..5], [86_400.0, 60.0, 1.5, 3600.0, 3600.0]);
         assert!(column.values[5].is_nan() && column.levels.is_none());
     }

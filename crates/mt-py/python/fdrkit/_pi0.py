@@ -136,7 +136,7 @@ class BumResult:
 def _at(p: Vector | float, function: Callable[[Floats], Floats], name: str) -> PerRow:
     if np.isscalar(p):
         return float(function(floats([p], "p"))[0])
-    rows, values = read_tests(p, pairs=False)
+    rows, values = read_tests(p, every_cell=True)
     return rows.wrap(function(values), name)
 
 

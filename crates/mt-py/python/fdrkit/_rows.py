@@ -107,18 +107,28 @@ class Rows:
 
 
 class Cells(Rows):
-    """The cells of an array with several axes, taken row by row.
-
-    Attributes:
-        mirrored: For a symmetric matrix, the cells that get the answer of their mirror image.
-    """
+    """The cells of an array with several axes, taken row by row."""
 
     def __init__(self, leading: Any, shape: tuple[int, ...]) -> None:
         super().__init__(leading)
         self._shape, self._is_labelled = shape, self.index is not None
         self._axes: list[Any] = leading.axes if self._is_labelled else [range(length) for length in shape]
         self.index = None
-        self.mirrored: NDArray[np.bool_] | None = None
+        #: For each cell, the one whose answer it gets, unless that is always itself.
+        self._sources: NDArray[np.uintp] | None = None
+
+    def keep_tests(self, values: Floats, are_p_values: bool) -> Floats:
+        """The values, with NaN in those cells of a square matrix that are not tests."""
+        if len(self._shape) != 2 or self._shape[0] != self._shape[1]:
+            return values
+        rows, columns = self._axes
+        row_named = {name: row for row, name in enumerate(rows)}
+        is_named_alike = len(row_named) == len(rows) and row_named.keys() == set(columns)
+        row_of = [row_named[name] for name in columns] if is_named_alike else list(range(len(rows)))
+        if found := _native.square_tests(values, row_of, are_p_values):
+            values, self._sources, note = found
+            self.notes.append(note)
+        return values
 
     def align(self, values: Vector, what: str) -> Vector:
         if self._is_column() and is_a(values, "pandas", "Series"):
@@ -131,7 +141,7 @@ class Cells(Rows):
         return as_array(values).ravel()
 
     def columns(self, x: Table | None) -> list[tuple[str, Vector]]:
-        if x is None or isinstance(x, Mapping) or self._is_column():
+        if x is None or isinstance(x, Mapping) or (self._is_column() and np.ndim(x) < 3):
             return super().columns(x)
         shape = np.shape(x)
         if shape == self._shape:
@@ -139,9 +149,7 @@ class Cells(Rows):
         return named_columns(as_array(x).reshape(-1, shape[-1]) if shape[:-1] == self._shape else x)
 
     def wrap(self, values: NDArray[Any], name: str) -> PerRow:
-        values = values.reshape(self._shape)
-        if self.mirrored is not None:
-            values = np.where(self.mirrored, values.T, values)
+        values = (values if self._sources is None else values[self._sources]).reshape(self._shape)
         return sys.modules["pandas"].DataFrame(values, *self._axes) if self._is_labelled else values
 
     def name(self, row: int) -> str:
@@ -155,15 +163,12 @@ class Cells(Rows):
         return self._shape[1:] == (1,)
 
 
-def read_tests(leading: Vector, what: str = "p", *, pairs: bool = True) -> tuple[Rows, Floats]:
-    """The rows, and the p-value or statistic of each. If `pairs`, a symmetric matrix has a test for each pair."""
+def read_tests(leading: Vector, what: str = "p", *, every_cell: bool = False) -> tuple[Rows, Floats]:
+    """The rows, and the p-value (if `what` is "p") or z-value of each."""
     notes: list[str] = []
     values = p_values(leading, notes) if what == "p" else statistics(leading, what)
     rows = Rows(leading) if values.ndim == 1 else Cells(leading, values.shape)
     rows.notes += notes
-    if pairs and isinstance(rows, Cells) and values.ndim == 2 and (symmetric := _native.distinct_pairs(values)):
-        cells, note = symmetric
-        rows.mirrored = ~np.isnan(cells.reshape(values.shape).T)
-        rows.notes.append(note)
-        return rows, cells
+    if isinstance(rows, Cells) and not every_cell:
+        return rows, rows.keep_tests(values.ravel(), what == "p")
     return rows, values.ravel()
