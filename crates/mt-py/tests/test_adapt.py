@@ -167,7 +167,7 @@ def clustered():
     random = np.random.default_rng(1)
     gene = np.arange(3000) // 20
     z = (random.normal(size=150)[gene] + random.normal(size=3000)) / np.sqrt(2) + 3 * (random.random(3000) < 0.1)
-    return pd.DataFrame({"p": norm.sf(z), "x": random.random(3000), "gene": gene.astype(str)})
+    return pd.DataFrame({"p": norm.sf(z), "x": random.random(3000), "gene": pd.Categorical(gene)})
 
 
 @pytest.mark.parametrize("learner", ["auto", "glm", LinearRegression()])

@@ -161,7 +161,8 @@ impl Repair {
 
     /// The valid p-value that `p` stands for.
     pub fn raise(&self, p: f64) -> f64 {
-        let highest = p + self.precision.error(p);
+        let error = self.precision.error(p);
+        let highest = p + error;
         let raised = match self.grid {
             Grid::Decimals(decimals) => {
                 let scale = 10f64.powi(decimals.into());
@@ -169,7 +170,9 @@ impl Repair {
             }
             Grid::Permutations(total) => {
                 let total = f64::from(total);
-                ((highest * total).floor() + self.stride) / (total + 1.0)
+                let shows_count = 2.0 * error * total < 1.0;
+                let count = if shows_count { (highest * total).floor() } else { highest * total };
+                (count + self.stride) / (total + 1.0)
             }
             Grid::PermutationsByRow(total) => {
                 let total = f64::from(total);

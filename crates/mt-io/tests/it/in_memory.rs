@@ -10,9 +10,9 @@ fn shown(read: Option<(Column, Vec<String>)>) -> Option<String> {
 }
 
 fn in_a_file(cells: &[String]) -> Option<(Column, Vec<String>)> {
-    let rows: String = cells.iter().map(|cell| format!("gene\t{cell}\n")).collect();
+    let rows: String = cells.iter().map(|cell| format!("0.5\t{cell}\n")).collect();
     let folder = Folder::new();
-    let mut data = folder.table(format!("id\tx\n{rows}")).read(None, &[(1, Kind::Either)]).ok()?;
+    let mut data = folder.table(format!("p\tx\n{rows}")).read(None, &[(1, Kind::Either)]).ok()?;
     Some((data.columns.remove(0), data.notes))
 }
 

@@ -28,8 +28,8 @@ class FdrWarning(UserWarning):
 
 
 def warn(notes: Iterable[str]) -> None:
-    """Issues each note against the line that called the public function."""
-    for note in notes:
+    """Issues each note once, against the line that called the public function."""
+    for note in dict.fromkeys(notes):
         warnings.warn(note, FdrWarning, stacklevel=3)
 
 

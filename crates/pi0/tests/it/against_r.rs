@@ -4,7 +4,7 @@ use approx::assert_relative_eq;
 use isotonic::{Isotonic, Majorant};
 use pi0::{Estimator, Method, Null, Options, PValues, PatraSenFit, Procedure};
 
-use crate::{assert_close, family};
+use crate::assert_close;
 
 fn values(case: &str, quantity: &str) -> Vec<f64> {
     let prefix = format!("{case},{quantity},");
@@ -13,9 +13,10 @@ fn values(case: &str, quantity: &str) -> Vec<f64> {
     line.split(',').map(|value| value.parse().unwrap()).collect()
 }
 
-/// Each input with R's answer.
+/// Each input with R's answer. R takes even rounded zeros as they are.
 fn cases(quantity: &str) -> [(PValues<'static>, Vec<f64>); 3] {
-    ["smooth", "tied", "ends"].map(|case| (family(values(case, "p")), values(case, quantity)))
+    let exact = |case| PValues::exact(values(case, "p")).unwrap();
+    ["smooth", "tied", "ends"].map(|case| (exact(case), values(case, quantity)))
 }
 
 #[test]
