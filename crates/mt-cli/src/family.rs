@@ -5,11 +5,13 @@ use std::borrow::Cow;
 use adapt::Covariates;
 use anyhow::{Error, Result, anyhow, bail};
 use mt_core::PValues;
-use mt_io::{Column, Kind, PColumn, Scale, Table, names};
+use mt_io::{Column, Kind, Problem, Table, names};
 use serde_json::json;
 
+use crate::evidence::{Holds, Source};
 use crate::normal::Normal;
 use crate::options::{CovariateColumns, Evidence, Files};
+use crate::selection::Tests;
 use crate::summary::Summary;
 
 /// The columns that a command needs beside the p-values.
@@ -33,17 +35,6 @@ pub struct Family {
     pub others: Vec<Column>,
 }
 
-/// What the column behind the p-values holds.
-#[derive(Debug, Clone, Copy)]
-enum Holds {
-    P(Scale),
-    Z,
-    T(f64),
-    ChiSquare(f64),
-    /// Estimates, with the index of their standard errors.
-    Estimates(usize),
-}
-
 impl Family {
     /// Reads the tests, and tells the summary what was used.
     pub fn read(
@@ -53,23 +44,26 @@ impl Family {
         summary: &mut Summary,
     ) -> Result<Self> {
         let mut table = Table::open_all(&files.paths, files.sheet.as_deref())?;
-        let (source, holds) = evidence.resolve(&table)?;
+        let mut source = evidence.named(&table)?;
+        if source.is_none() && (evidence.matrix || table.is_matrix()?) {
+            let (unfolded, p) = table.unfold()?;
+            (table, source) = (unfolded, Some(p.into()));
+        }
         let covariates =
             wanted.covariates.map_or(Ok(Vec::new()), |columns| columns.resolve(&table))?;
-        let (p_column, mut columns) = match holds {
-            Holds::P(scale) => (Some(PColumn { index: source, scale }), Vec::new()),
-            Holds::Estimates(errors) => {
-                (None, vec![(source, Kind::Numbers), (errors, Kind::Numbers)])
-            }
-            _ => (None, vec![(source, Kind::Numbers)]),
-        };
-        let statistics = columns.len();
-        columns.extend(&covariates);
+        let mut beside = covariates.clone();
         for &(name, kind) in wanted.others {
-            columns.push((table.column(name)?, kind));
+            beside.push((table.column(name)?, kind));
         }
+        let source: Source = match source {
+            Some(source) => source,
+            None => table.find_p_besides(&Vec::from_iter(beside.iter().map(|used| used.0)))?.into(),
+        };
+        files.select(&mut table, Tests::Of(source, evidence.tail.unwrap_or_default().into()))?;
 
-        let mut data = table.read(p_column, &columns)?;
+        let statistics = source.statistics();
+        let mut data = table.read(source.p_column(), &[&statistics[..], &beside].concat())?;
+        let (Source { index: source, holds }, statistics) = (source, statistics.len());
         let others = data.columns.split_off(statistics + covariates.len());
         let covariates = data.columns.split_off(statistics);
         let mut family = Self { table, p: data.p, source, normal: None, covariates, others };
@@ -94,6 +88,18 @@ impl Family {
 
     pub fn source_name(&self) -> &str {
         &self.table.names()[self.source]
+    }
+
+    /// Whether a column is the one tested, or one that the known layout says depends on the test.
+    /// The library judges covariates by their values, which a short list or a weak link does not allow.
+    pub fn comes_from_test(&self, name: &str) -> bool {
+        let known = self.table.known_layout();
+        name == self.source_name() || known.is_some_and(|layout| layout.comes_from_test(name))
+    }
+
+    /// The name of the first covariate that [comes from the test](Self::comes_from_test).
+    pub fn covariate_from_test(&self) -> Option<&str> {
+        self.covariates.iter().map(|column| &*column.name).find(|name| self.comes_from_test(name))
     }
 
     /// The z-values, if the input gave them or estimates, and their null has a mean of 0.
@@ -177,28 +183,32 @@ impl Family {
     ) {
         let name = self.source_name();
         summary.input(&self.table, self.p.tested(), self.p.len() - self.p.tested());
-        let tail =
-            ["two-sided", "upper tail", "lower tail"][evidence.tail.unwrap_or_default() as usize];
-        let sides =
-            evidence.within.map_or_else(|| tail.into(), |d| format!("null between -{d} and {d}"));
-        let how = match holds {
-            Holds::P(Scale::Plain) => String::new(),
-            Holds::P(Scale::NegLog10) => " (as -log10 p)".into(),
-            Holds::Z => format!(" (z-values, {sides})"),
-            Holds::T(df) => format!(" (t with {df} degrees of freedom, {sides})"),
-            Holds::ChiSquare(df) => format!(" (chi-square with {df} degrees of freedom)"),
-            Holds::Estimates(errors) => {
-                format!(" over {} (z-values, {sides})", self.table.names()[errors])
+        match self.table.matrix() {
+            Some(matrix) => {
+                summary.fact("p-values", matrix);
+                let (rows, columns, cells) = (matrix.rows, matrix.columns, matrix.cells.name());
+                summary.set("matrix", json!({"rows": rows, "columns": columns, "cells": cells}));
             }
-        };
-        summary.fact(
-            "p-values",
-            format!("{}{name}{how}", if self.table.has_header() { "" } else { "column " }),
-        );
+            None => {
+                let numbered = if self.table.has_header() { "" } else { "column " };
+                let how = evidence.describe(holds, &self.table);
+                summary.fact("p-values", format!("{numbered}{name}{how}"));
+            }
+        }
         summary.set("p_column", name);
-        if matches!(holds, Holds::P(_)) && names::is_adjusted(name) {
+        let known = self.table.known_layout();
+        let is_raw = known.is_some_and(|layout| layout.scale(name).is_some());
+        if matches!(holds, Holds::P(_)) && names::is_adjusted(name) && !is_raw {
             summary.warn(format!(
                 "The column '{name}' is named like adjusted p-values. Every method here needs raw ones, and gives a wrong answer on others."
+            ));
+        }
+        if let Some(layout) = known
+            && let Some(reason) = layout.decoy(name)
+        {
+            let right = layout.p[0].0;
+            summary.warn(format!(
+                "The column '{name}' {reason}, and FDR is not controlled. Test {right}."
             ));
         }
         if takes_covariates {
@@ -228,25 +238,6 @@ pub fn labels(column: &Column) -> impl Iterator<Item = Option<&String>> {
     column.codes().map(|code| column.levels.as_ref()?.get(code?))
 }
 
-impl Evidence {
-    fn resolve(&self, table: &Table) -> Result<(usize, Holds)> {
-        let df = self.df.unwrap_or(f64::NAN);
-        let errors = self.se.as_deref().map(|name| table.column(name)).transpose()?;
-        let choices = [
-            (&self.p, Holds::P(Scale::Plain)),
-            (&self.log10p, Holds::P(Scale::NegLog10)),
-            (&self.z, Holds::Z),
-            (&self.t, Holds::T(df)),
-            (&self.chisq, Holds::ChiSquare(df)),
-            (&self.estimate, errors.map_or(Holds::Z, Holds::Estimates)),
-        ];
-        match choices.into_iter().find_map(|(name, holds)| Some((name.as_ref()?, holds))) {
-            Some((name, holds)) => Ok((table.column(name)?, holds)),
-            None => Ok(table.find_p().map(|found| (found.index, Holds::P(found.scale)))?),
-        }
-    }
-}
-
 impl CovariateColumns {
     /// Each column once, in the order given.
     pub fn resolve(&self, table: &Table) -> Result<Vec<(usize, Kind)>> {
@@ -257,11 +248,9 @@ impl CovariateColumns {
         for (names, kind) in [(&self.numeric, Kind::Either), (&self.categorical, Kind::Labels)] {
             for name in names {
                 // `-x a,b` means two columns, unless one has that name.
-                let listed = |error| {
-                    name.split(',')
-                        .map(|name| table.column(name))
-                        .collect::<Result<Vec<_>, _>>()
-                        .map_err(|_| error)
+                let listed = |error: mt_io::Error| match error.problem {
+                    Problem::NoColumn { .. } => name.split(',').map(|name| table.column(name)).collect(),
+                    _ => Err(error),
                 };
                 for index in table.column(name).map(|index| vec![index]).or_else(listed)? {
                     match columns.iter_mut().find(|column| column.0 == index) {

@@ -32,10 +32,11 @@ fn for_problem(problem: &Problem) -> Option<&'static str> {
         Problem::NoPColumn(columns) if columns.iter().any(|name| names::is_adjusted(name)) => {
             "name the column with --p COL, --log10p COL or --z COL; adjusted p-values will not do, so export the raw ones if they are absent"
         }
-        Problem::NoPColumn(_) => "name the column with --p COL, --log10p COL or --z COL",
+        Problem::NoPColumn(_) => "name the column with --p COL, --log10p COL or --z COL; if every number is a p-value, add --matrix",
         Problem::SeveralPColumns(_) => {
-            "choose one with --p COL or --log10p COL, in quotes if its name has spaces or symbols"
+            "choose one with --p COL or --log10p COL, in quotes if its name has spaces or symbols; to test them all as one family, add --matrix"
         }
+        Problem::NothingSelected(_) => "choose the rows with --where 'COL=VALUE'; letter case matters in a value",
         Problem::Sheet(_) => "use --sheet NAME",
         _ => return None,
     })

@@ -1,6 +1,7 @@
 //! The `fdr` command. It owns the messages and the exit status; every statistical decision lies in the libraries.
 
 mod commands;
+mod evidence;
 mod family;
 mod findings;
 mod hints;
@@ -8,6 +9,7 @@ mod normal;
 mod options;
 mod progress;
 mod run;
+mod selection;
 mod summary;
 
 use std::io::{self, Write};

@@ -7,7 +7,7 @@ use std::str::FromStr;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{ArgGroup, Args, ValueEnum};
 
-/// The files, and the sheet of a workbook.
+/// The files, the sheet of a workbook, and the rows to test.
 #[derive(Debug, Args)]
 pub struct Files {
     /// Tables of results: text (plain or gzipped), xlsx or Parquet; - for standard input. Several files are one family of tests
@@ -16,19 +16,25 @@ pub struct Files {
     /// The sheet of a workbook [default: the one that holds p-values]
     #[arg(long, value_name = "NAME", help_heading = "Input")]
     pub sheet: Option<String>,
+    /// Test only the rows where COL=VALUE, or with !=, <, <=, > or >=; repeat for several. The others stay in the output, with no result
+    #[arg(long = "where", value_name = "CONDITION", allow_hyphen_values = true, help_heading = "Input")]
+    pub conditions: Vec<String>,
 }
 
 /// The column that gives each test's p-value.
 #[derive(Debug, Args)]
 #[command(next_help_heading = "Input")]
-#[command(group = ArgGroup::new("evidence").args(["p", "log10p", "z", "t", "chisq", "estimate"]))]
+#[command(group = ArgGroup::new("evidence").args(["p", "log10p", "z", "t", "chisq", "estimate", "matrix"]))]
 #[command(group = ArgGroup::new("signed").args(["z", "t", "estimate"]))]
 #[command(group = ArgGroup::new("normal").args(["z", "estimate"]))]
 #[command(group = ArgGroup::new("with_df").args(["t", "chisq"]))]
 pub struct Evidence {
-    /// The column of raw p-values, by name or by number from 1 [default: found from the names]
+    /// The column of raw p-values, by name or by number from 1 [default: found from the tool's layout, or from the names]
     #[arg(long, short, value_name = "COL")]
     pub p: Option<String>,
+    /// Test every cell of a matrix of p-values, or each pair of a symmetric one [default: if the table plainly is one]
+    #[arg(long)]
+    pub matrix: bool,
     /// A column of -log10 p-values
     #[arg(long, value_name = "COL", allow_hyphen_values = true)]
     pub log10p: Option<String>,
@@ -81,13 +87,13 @@ impl From<Tail> for mt_core::Tail {
 #[derive(Debug, Default, Args)]
 #[command(next_help_heading = "Covariates")]
 pub struct CovariateColumns {
-    /// A covariate; repeat for several. A column of text is categorical [default: baseMean, AveExpr or logCPM, if there]
+    /// A covariate; repeat for several. A column of text is categorical [default: that of a known layout, such as baseMean]
     #[arg(short = 'x', long = "covariate", value_name = "COL")]
     pub numeric: Vec<String>,
     /// Add a categorical covariate, also if its labels are numbers
     #[arg(long, value_name = "COL")]
     pub categorical: Vec<String>,
-    /// Do not use the standard covariate of a known format
+    /// Do not use the default covariate of a known layout
     #[arg(long)]
     pub no_default_covariate: bool,
 }

@@ -3,7 +3,7 @@
 use std::fmt::Display;
 
 use adapt::Dependence;
-use mt_io::Table;
+use mt_io::{LeftOut, Table};
 use mt_report::Report;
 use serde_json::{Map, Value, json};
 
@@ -64,17 +64,31 @@ impl Summary {
         self.json.insert(key.into(), value.into());
     }
 
-    /// Records the input and its numbers of rows tested and skipped.
+    /// Records the input, its tool, and its numbers of rows tested and not. Those that a rule left out are among the `skipped`.
     pub fn input(&mut self, table: &Table, tests: usize, skipped: usize) {
         self.input = table.title();
         self.set("tests", tests);
         self.set("skipped", skipped);
-        let skipped = match skipped {
+        let known = table.known_layout();
+        self.set("layout", known.map(|layout| layout.tool));
+        known.iter().for_each(|layout| self.fact("layout", layout.tool));
+        self.warnings(known.and_then(|layout| layout.caveat).map(String::from));
+
+        let left_out: usize = table.left_out().iter().map(|rule| rule.rows).sum();
+        let without_value = match skipped - left_out {
             0 => String::new(),
             1 => " (1 row without a value is skipped)".into(),
-            _ => format!(" ({skipped} rows without a value are skipped)"),
+            rows => format!(" ({rows} rows without a value are skipped)"),
         };
-        self.fact("tests", format!("{tests}{skipped}"));
+        self.fact("tests", format!("{tests}{without_value}"));
+        // A condition that leaves out nothing is shown too, as its value may be misspelt.
+        let rules = table.left_out().iter().filter(|rule| rule.rows > 0 || !rule.by_layout);
+        rules.clone().for_each(|rule| self.fact("left out", rule));
+        let entry = |rule: &LeftOut| {
+            let by = if rule.by_layout { "layout" } else { "where" };
+            json!({"rows": rule.rows, "column": rule.column, "by": by, "message": rule.to_string()})
+        };
+        self.set("left_out", Vec::from_iter(rules.map(entry)));
     }
 
     /// Adds a line to the list under the title.

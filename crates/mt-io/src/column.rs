@@ -9,24 +9,6 @@ use crate::{Problem, cell};
 /// A column with text and up to this many different numbers is categorical, as one of chromosomes is.
 const FEW_NUMBERS: usize = 40;
 
-/// How p-values are written.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Scale {
-    /// As themselves, with no floor on the exponent.
-    Plain,
-    /// As -log10 p.
-    NegLog10,
-}
-
-/// The column that holds the p-values.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct PColumn {
-    /// Its index among [`Table::names`](crate::Table::names).
-    pub index: usize,
-    /// How they are written.
-    pub scale: Scale,
-}
-
 /// How to read a column.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Kind {
@@ -100,6 +82,10 @@ impl Gathered {
         };
         self.values.push(value);
         Ok(())
+    }
+
+    pub fn push_missing(&mut self) {
+        self.values.push(f64::NAN);
     }
 
     fn code(&mut self, label: &[u8]) -> Result<usize, Problem> {

@@ -1,5 +1,6 @@
 use std::{fmt, io};
 
+use crate::LeftOut;
 use crate::limits::{MAX_EXPANSION, MAX_LEVELS, MAX_LINE, MAX_ROWS};
 
 /// Where in the input a problem lies.
@@ -89,6 +90,23 @@ pub enum Problem {
     /// The columns given could each hold the p-values.
     #[error("several columns look like p-values: {}", listed(.0))]
     SeveralPColumns(Vec<String>),
+    /// This text is no condition on a column.
+    #[error(
+        "{} is not a condition: write COL=VALUE or COL!=VALUE, or compare with a number, as in COL<5 or COL>=5", shown(.0)
+    )]
+    Condition(String),
+    /// Rows were to be selected by this column, which depends on the outcome of the test.
+    #[error(
+        "rows cannot be selected by {}, as it depends on the outcome of the test: the nulls that pass would look like \
+         signal, which voids FDR control. Test all rows, and filter the results", shown(.0)
+    )]
+    SelectsOnTest(String),
+    /// Every row is left out, for the reasons given.
+    #[error("no row is left to test: {}", .0.iter().map(ToString::to_string).collect::<Vec<_>>().join("; "))]
+    NothingSelected(Vec<LeftOut>),
+    /// The input cannot be read as a matrix of p-values, for the reason given.
+    #[error("this cannot be read as a matrix of p-values: {0}")]
+    NotAMatrix(&'static str),
     /// A cell that must be a number holds this text.
     #[error("{} is not a number: correct it, or write NA if there is no value", shown(.0))]
     NotANumber(String),
@@ -104,6 +122,9 @@ pub enum Problem {
     /// A value of -log10 p is negative.
     #[error("{} cannot be -log10 p, which is never negative: if it is log10 p, change the sign", shown(.0))]
     NegativeLog(String),
+    /// A value of log10 p is positive.
+    #[error("{} cannot be log10 p, which is never positive: correct it, or write NA", shown(.0))]
+    PositiveLog(String),
     /// A line is longer than [`MAX_LINE`].
     #[error(
         "a line is longer than the limit of {} MiB: check that the file is a table and that every quote is closed",
@@ -177,14 +198,14 @@ impl Error {
 }
 
 /// A user's text in quotes, shortened, with control characters spelled out.
-fn shown(text: &str) -> String {
+pub(crate) fn shown(text: &str) -> String {
     const MOST: usize = 60;
     let spell = |c: char| if c.is_control() { c.escape_default().to_string() } else { c.into() };
     let start: String = text.chars().take(MOST).map(spell).collect();
     format!("'{start}{}'", if text.chars().nth(MOST).is_some() { "..." } else { "" })
 }
 
-fn listed(names: &[String]) -> String {
+pub(crate) fn listed(names: &[String]) -> String {
     const MOST: usize = 40;
     let start = names.iter().take(MOST).map(|name| shown(name)).collect::<Vec<_>>().join(", ");
     match names.len().saturating_sub(MOST) {

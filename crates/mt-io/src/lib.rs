@@ -2,14 +2,19 @@
 
 mod atomic;
 mod cell;
+mod choose;
 mod column;
 mod error;
+mod known;
 pub mod limits;
+mod matrix;
 pub mod names;
 #[cfg(feature = "parquet")]
 mod parquet;
 mod part;
 mod read;
+mod scale;
+mod select;
 mod source;
 mod table;
 mod text;
@@ -18,8 +23,12 @@ mod write;
 mod xlsx;
 
 pub use atomic::AtomicFile;
-pub use column::{Column, Kind, PColumn, Scale};
+pub use column::{Column, Kind};
 pub use error::{Error, Place, Problem};
-pub use read::Data;
+pub use known::{Decoys, KnownLayout, TestRows};
+pub use matrix::{MatrixCells, Matrix};
+pub use read::{Data, Unselected};
+pub use scale::{PColumn, Scale};
+pub use select::{Condition, LeftOut};
 pub use table::Table;
 pub use write::{Added, Format};

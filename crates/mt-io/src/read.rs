@@ -6,9 +6,11 @@ use rayon::prelude::*;
 use crate::column::Gathered;
 use crate::limits::MAX_ROWS;
 use crate::part::Part;
+use crate::scale::PField;
+use crate::select::{self, Filter, Tally};
 use crate::source::Container;
 use crate::text::Layout;
-use crate::{Column, Error, Kind, PColumn, Problem, Scale, Table, cell, names};
+use crate::{Column, Error, Kind, PColumn, Problem, Scale, Table, names};
 
 /// What was read from a table.
 #[derive(Debug, Clone, Default)]
@@ -23,11 +25,31 @@ pub struct Data {
     pub notes: Vec<String>,
 }
 
+/// The rows of a table as they were before any [condition](Table::select) applied.
+#[derive(Debug, Clone)]
+pub struct Unselected {
+    /// Their values. An invalid cell is missing.
+    pub data: Data,
+    /// Whether each row meets the conditions.
+    pub selected: Vec<bool>,
+}
+
+/// What becomes of a row that fails one of the user's conditions.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Failing {
+    LeaveOut,
+    /// It is read as far as it can be, and marked.
+    Mark,
+}
+
 /// The fields to parse in one file.
 struct Plan<'a> {
     layout: &'a Layout,
-    p: Option<(usize, Scale)>,
+    p: Option<PField>,
     columns: Vec<(usize, Kind)>,
+    /// The table's filters, each with its field if the file has it.
+    filters: Vec<(&'a Filter, Option<usize>)>,
+    failing: Failing,
 }
 
 /// The values of one chunk.
@@ -42,6 +64,10 @@ struct Parsed {
     bounds: usize,
     /// Whether the last row has a p-value and is labelled like a row of totals.
     ends_in_total: bool,
+    /// What each filter left out.
+    left_out: Vec<Tally>,
+    /// Whether each row passes the filters, where failing rows are marked.
+    selected: Vec<bool>,
 }
 
 /// A problem, with the field it lies in.
@@ -67,12 +93,13 @@ impl Table {
         let mut tried: Vec<_> = columns.iter().map(guess).collect();
         let guessed = || (0..columns.len()).filter(|&j| columns[j].1 == Kind::Either);
         loop {
-            let (j, kind) = match self.read_as_given(p, &tried) {
-                Ok(mut data) => match guessed().find(|&j| data.columns[j].is_mostly_numbers()) {
+            let (j, kind) = match self.read_as_given(p, &tried, Failing::LeaveOut) {
+                Ok((mut data, all)) => match guessed().find(|&j| data.columns[j].is_mostly_numbers()) {
                     Some(j) => (j, Kind::Numbers),
                     None => {
                         data.notes.extend(guessed().filter_map(|j| data.columns[j].mixture_note()));
                         self.rows = Some(data.rows);
+                        self.record_left_out(all.left_out, data.rows)?;
                         return Ok(data);
                     }
                 },
@@ -95,29 +122,43 @@ impl Table {
         }
     }
 
-    fn starts_numeric(&self, index: usize) -> bool {
+    /// Reads p-values and columns of numbers in the rows that conditions leave out as well. This lets a caller
+    /// check that the selection does not depend on the p-values.
+    ///
+    /// # Errors
+    /// Those of [`read`](Self::read), except for invalid cells.
+    pub fn read_unselected(&self, p: Option<PColumn>, columns: &[usize]) -> Result<Unselected, Error> {
+        let columns: Vec<_> = columns.iter().map(|&index| (index, Kind::Numbers)).collect();
+        let (data, all) = self.read_as_given(p, &columns, Failing::Mark).map_err(|(error, _)| error)?;
+        Ok(Unselected { data, selected: all.selected })
+    }
+
+    pub(crate) fn starts_numeric(&self, index: usize) -> bool {
         let numeric =
             |part: &Part| part.fields[index].is_some_and(|field| part.layout.numeric[field]);
         self.parts.iter().any(numeric)
     }
 
-    /// An error comes with the index of its column.
+    /// The data come with what else was gathered, and an error with the index of its column.
     fn read_as_given(
         &self,
         p: Option<PColumn>,
         columns: &[(usize, Kind)],
-    ) -> Result<Data, (Error, Option<usize>)> {
+        failing: Failing,
+    ) -> Result<(Data, Parsed), (Error, Option<usize>)> {
         let plans = self.parts.iter().map(|part| {
             let field = |index| self.field(part, index);
-            let p = p.map(|p| field(p.index).map(|field| (field, p.scale))).transpose()?;
+            let p = p.map(|p| self.p_field(part, p)).transpose()?;
             let columns = columns.iter().map(|&(index, kind)| Ok((field(index)?, kind)));
-            Ok(Plan { layout: &part.layout, p, columns: columns.collect::<Result<_, Error>>()? })
+            let columns = columns.collect::<Result<_, Error>>()?;
+            Ok(Plan { layout: &part.layout, p, columns, filters: self.filters_in(part)?, failing })
         });
         let plans: Vec<Plan> =
             plans.collect::<Result<_, Error>>().map_err(|error| (error, None))?;
 
         let (mut data, mut all) = (Data::default(), Parsed::default());
         all.columns.resize_with(columns.len(), Gathered::default);
+        all.left_out.resize_with(self.filters.len(), Tally::default);
         for (part, plan) in self.parts.iter().zip(&plans) {
             plan.read(part, &mut all).map_err(|(error, field)| match field {
                 Some(field) => {
@@ -130,7 +171,7 @@ impl Table {
                 data.notes.push(format!("The last row of {} looks like a total or a mean, and is counted as a test. Remove it if it is not one.", part.name));
             }
             let mut p = std::mem::take(&mut all.p);
-            if matches!(plan.p, Some((_, Scale::Plain))) {
+            if plan.p.is_some_and(|p| p.scale == Scale::Plain) {
                 data.notes.extend(review(part, &mut p));
             }
             if data.p.is_empty() {
@@ -143,11 +184,11 @@ impl Table {
             let bounds = all.bounds;
             data.notes.push(format!("P-values written as a bound, such as <0.001, are taken at that bound ({bounds} in all)."));
         }
-        let finished = all.columns.into_iter().zip(columns);
+        let finished = all.columns.drain(..).zip(columns);
         data.columns = finished
             .map(|(values, &(index, kind))| values.finish(&self.names()[index], kind))
             .collect();
-        Ok(Data { rows: all.rows, ..data })
+        Ok((Data { rows: all.rows, ..data }, all))
     }
 }
 
@@ -168,7 +209,9 @@ fn review(part: &Part, p: &mut PValues) -> Option<String> {
 
 impl Plan<'_> {
     fn fields(&self) -> impl Iterator<Item = usize> {
-        self.p.iter().map(|p| p.0).chain(self.columns.iter().map(|column| column.0))
+        let p = self.p.iter().flat_map(|p| [Some(p.field), p.format]);
+        let filters = self.filters.iter().map(|filter| filter.1);
+        p.chain(filters).flatten().chain(self.columns.iter().map(|column| column.0))
     }
 
     /// Appends the rows of a file to `all`.
@@ -208,6 +251,7 @@ impl Plan<'_> {
         *parsed = Parsed {
             p: PValues::with_capacity(parsed.rows + parsed.rows / 8),
             columns,
+            left_out: vec![Tally::default(); self.filters.len()],
             ..Parsed::default()
         };
 
@@ -216,17 +260,10 @@ impl Plan<'_> {
         for record in layout.separator.records(chunk) {
             if layout.is_row(&record) {
                 layout.split(&record, wanted, &mut fields).map_err(|problem| (problem, None))?;
-                if let Some((field, scale)) = self.p {
-                    let p = match scale {
-                        Scale::Plain => cell::p_value(fields[field], &mut parsed.bounds),
-                        Scale::NegLog10 => cell::neg_log10(fields[field], layout.decimal_comma),
-                    };
-                    parsed.p.push(p.map_err(|problem| (problem, Some(field)))?);
-                }
-                for (values, &(field, kind)) in parsed.columns.iter_mut().zip(&self.columns) {
-                    values
-                        .push(fields[field], kind, layout.decimal_comma)
-                        .map_err(|problem| (problem, Some(field)))?;
+                if self.filters.is_empty() {
+                    self.push_row(&fields, parsed)?;
+                } else {
+                    self.filter_row(&fields, parsed)?;
                 }
                 parsed.rows += 1;
             }
@@ -239,10 +276,50 @@ impl Plan<'_> {
         Ok(())
     }
 
+    #[inline(always)]
+    fn push_row(&self, fields: &[&[u8]], parsed: &mut Parsed) -> Result<(), Fault> {
+        if let Some(p) = &self.p {
+            let value = p.read(fields, &mut parsed.bounds);
+            parsed.p.push(value.map_err(|problem| (problem, Some(p.field)))?);
+        }
+        for (values, &(field, kind)) in parsed.columns.iter_mut().zip(&self.columns) {
+            values
+                .push(fields[field], kind, self.layout.decimal_comma)
+                .map_err(|problem| (problem, Some(field)))?;
+        }
+        Ok(())
+    }
+
+    fn filter_row(&self, fields: &[&[u8]], parsed: &mut Parsed) -> Result<(), Fault> {
+        let failed = select::first_failed(&self.filters, fields, self.layout.decimal_comma)?;
+        if self.failing == Failing::Mark {
+            parsed.selected.push(failed.is_none());
+        }
+        match (failed, self.failing) {
+            (None, Failing::LeaveOut) => return self.push_row(fields, parsed),
+            (Some((at, field)), _) if self.failing == Failing::LeaveOut || self.filters[at].0.by_layout => {
+                parsed.left_out[at].add(fields[field]);
+                parsed.p.extend(self.p.map(|_| None));
+                parsed.columns.iter_mut().for_each(Gathered::push_missing);
+            }
+            _ => {
+                parsed.p.extend(self.p.map(|p| p.read(fields, &mut 0).ok().flatten()));
+                for (values, &(field, kind)) in parsed.columns.iter_mut().zip(&self.columns) {
+                    if values.push(fields[field], kind, self.layout.decimal_comma).is_err() {
+                        values.push_missing();
+                    }
+                }
+            }
+        }
+        Ok(())
+    }
+
     fn append(&self, all: &mut Parsed, parsed: &Parsed) -> Result<(), Fault> {
         all.rows += parsed.rows;
         all.bounds += parsed.bounds;
         all.ends_in_total = parsed.ends_in_total;
+        all.selected.extend(&parsed.selected);
+        all.left_out.iter_mut().zip(&parsed.left_out).for_each(|(all, tally)| all.merge(tally));
         if all.rows > MAX_ROWS {
             return Err((Problem::too_many_rows(), None));
         }

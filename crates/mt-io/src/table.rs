@@ -4,18 +4,29 @@ use std::path::Path;
 use mt_core::PValues;
 
 use crate::part::{Opening, Part};
-
-use crate::{Column, Error, Kind, PColumn, Place, Problem, Scale, cell, names};
+use crate::scale::PField;
+use crate::select::Filter;
+use crate::{Column, Error, Kind, KnownLayout, LeftOut, Matrix, PColumn, Place, Problem, Scale, cell, known, names};
 
 /// One or more files as one table. Opening reads only the start of a text file; each later call passes over it once.
 ///
 /// A column is found by its exact name, else by its name without regard to case and punctuation, else by its number from 1.
-#[derive(Debug)]
+///
+/// A row that is not a test, by the [known layout](Self::known_layout) or by a [condition](Self::select), keeps its
+/// place. Its p-value, numbers and labels are read as missing.
+#[derive(Debug, Default)]
 pub struct Table {
     pub(crate) parts: Vec<Part>,
     names: Vec<String>,
     /// The number of rows, once they have been read.
     pub(crate) rows: Option<usize>,
+    pub(crate) known: Option<&'static KnownLayout>,
+    /// What a row must meet to be a test.
+    pub(crate) filters: Vec<Filter>,
+    /// What each filter left out, once the rows have been read.
+    pub(crate) left_out: Vec<LeftOut>,
+    /// The matrix whose cells the rows are.
+    pub(crate) matrix: Option<Matrix>,
 }
 
 impl Table {
@@ -46,13 +57,25 @@ impl Table {
     }
 
     fn open_as(paths: &[impl AsRef<Path>], opening: Opening) -> Result<Self, Error> {
-        let mut table = Self { parts: Vec::new(), names: Vec::new(), rows: None };
-        let (mut opened, mut columns) = (HashSet::new(), HashMap::new());
+        let (mut opened, mut parts) = (HashSet::new(), Vec::new());
         for path in paths.iter().map(AsRef::as_ref) {
             if !opened.insert(path.canonicalize().unwrap_or_else(|_| path.into())) {
                 return Err(Problem::Repeated.in_file(path.display()));
             }
-            let mut part = Part::open(path, opening)?;
+            parts.push(Part::open(path, opening)?);
+        }
+        if parts.is_empty() {
+            return Err(Problem::Empty.in_file("no file"));
+        }
+        let mut table = Self::of_parts(parts);
+        table.known = KnownLayout::of(&table.names);
+        table.filters.extend(Filter::of_layout(&table));
+        Ok(table)
+    }
+
+    pub(crate) fn of_parts(parts: Vec<Part>) -> Self {
+        let (mut table, mut columns) = (Self::default(), HashMap::new());
+        for mut part in parts {
             // Columns of the same name are matched in their order.
             let mut copies = HashMap::new();
             for (field, name) in part.layout.names.iter().enumerate() {
@@ -68,7 +91,7 @@ impl Table {
             table.parts.push(part);
         }
         table.parts.iter_mut().for_each(|part| part.fields.resize(table.names.len(), None));
-        if table.parts.is_empty() { Err(Problem::Empty.in_file("no file")) } else { Ok(table) }
+        table
     }
 
     /// The names of the columns. Without a header they are 1, 2, and so on; R's row names have an empty name.
@@ -97,25 +120,12 @@ impl Table {
         names::find(&self.names, name).map_err(|problem| problem.in_file(self.title()))
     }
 
-    /// The column of raw p-values, from its name. An adjusted column is never picked.
-    ///
-    /// # Errors
-    /// Unless exactly one column fits best.
-    pub fn find_p(&self) -> Result<PColumn, Error> {
-        names::find_p(&self.names).map_err(|problem| problem.in_file(self.title()))
-    }
-
-    /// The standard covariate of a known format: `baseMean`, `AveExpr` or `logCPM`.
-    pub fn standard_covariate(&self) -> Option<usize> {
-        names::find_standard_covariate(&self.names)
-    }
-
     /// Reads a column of p-values. [`read`](Self::read) takes several columns in one pass, and returns notes.
     ///
     /// # Errors
     /// If there is no such column, or a row or cell is invalid.
     pub fn p_values(&mut self, name: &str) -> Result<PValues<'static>, Error> {
-        Ok(self.read(Some(PColumn { index: self.column(name)?, scale: Scale::Plain }), &[])?.p)
+        Ok(self.read(Some(self.p_column(self.column(name)?)?), &[])?.p)
     }
 
     /// Reads a column of numbers, with NaN where one is missing.
@@ -147,12 +157,10 @@ impl Table {
     /// # Errors
     /// If a row is invalid.
     pub fn ids(&mut self) -> Result<Option<Vec<String>>, Error> {
-        let in_every_file =
-            |&index: &usize| self.parts.iter().all(|part| part.fields[index].is_some());
-        names::find_id(&self.names)
-            .filter(in_every_file)
-            .map(|index| self.text_at(index))
-            .transpose()
+        if self.matrix.is_some() {
+            return self.cell_names().map(Some);
+        }
+        self.find_id().map(|index| self.text_at(index)).transpose()
     }
 
     /// The text of each cell in the first row, or nothing if there are no rows.
@@ -168,7 +176,7 @@ impl Table {
         Ok(first.unwrap_or_default())
     }
 
-    fn text_at(&self, index: usize) -> Result<Vec<String>, Error> {
+    pub(crate) fn text_at(&self, index: usize) -> Result<Vec<String>, Error> {
         let mut texts = Vec::new();
         for part in &self.parts {
             let field = self.field(part, index)?;
@@ -216,6 +224,16 @@ impl Table {
         } else {
             Ok(())
         }
+    }
+
+    /// The field of `part` that holds the p-values.
+    pub(crate) fn p_field(&self, part: &Part, p: PColumn) -> Result<PField, Error> {
+        let format = match p.scale {
+ Scale::VcfField => known::position("FORMAT", &part.layout.names),
+ _ => None,
+ };
+        let (field, decimal_comma) = (self.field(part, p.index)?, part.layout.decimal_comma);
+        Ok(PField { field, scale: p.scale, format, decimal_comma })
     }
 
     /// The field of `part` that holds a column.

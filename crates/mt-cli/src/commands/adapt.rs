@@ -98,10 +98,8 @@ pub fn run(args: &Args) -> Result<()> {
 
 impl Args {
     fn fit(&self, family: &Family, progress: &Progress) -> Result<Fit> {
-        // The library judges from the values, which a short list does not allow.
-        let name = family.source_name();
         if !self.allow_revealing_covariate
-            && family.covariates.iter().any(|column| column.name == name)
+            && let Some(name) = family.covariate_from_test()
         {
             return Err(adapt::Error::RevealingCovariate { name: name.into() }.into());
         }

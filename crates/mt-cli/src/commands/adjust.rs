@@ -104,6 +104,15 @@ pub fn run(args: &Args) -> Result<()> {
 
 impl Args {
     fn adjust(&self, family: &mut Family) -> Result<Adjustment> {
+        if let Some(weights) = family.others.first()
+            && family.comes_from_test(&weights.name)
+        {
+            anyhow::bail!(
+                "{}: the weights '{}' depend on the outcome of the test, which voids FDR control: use weights that were fixed beforehand",
+                family.table.title(),
+                weights.name
+            );
+        }
         let options = Options {
             total: self.total,
             weights: family.others.first().map(|column| &column.values[..]),

@@ -46,7 +46,8 @@ pub fn run(args: &Args) -> Result<()> {
         .map(|column| Ok(describe_covariate(column, &family.check_covariate(column)?, summary)));
     let checks = checks.collect::<Result<Vec<Value>>>()?;
     summary.set("covariate_checks", checks);
-    if let Some(name) = family.adapt_covariates().revealing(&family.p)? {
+    let x = family.adapt_covariates();
+    if let Some(name) = family.covariate_from_test().or(x.revealing(&family.p)?) {
         summary
             .warn(format!("The covariate '{name}' gives away the p-value, and AdaPT refuses it."));
     }

@@ -16,6 +16,7 @@ use crate::family::Family;
 use crate::findings::bh_counts;
 use crate::options::{CovariateColumns, Files, Output};
 use crate::run::Run;
+use crate::selection::Tests;
 use crate::summary::{Counts, Summary};
 
 #[derive(Debug, clap::Args)]
@@ -75,6 +76,8 @@ pub fn run(args: &Args) -> Result<()> {
         wanted.iter().map(|&(index, _)| table.names()[index].clone()).collect();
     let names: Vec<&str> = names.iter().map(String::as_str).collect();
     let (settings, null) = args.settings(&names)?;
+    let statistics = Vec::from_iter(wanted.iter().map(|column| column.0));
+    args.files.select(&mut table, Tests::Vectors(&statistics))?;
     let data = table.read(None, &wanted)?;
 
     run.progress.show(format!("working on {} rows", data.rows));

@@ -206,9 +206,9 @@ impl Args {
     }
 
     fn fit(&self, family: &Family, hierarchy: Option<&Hierarchy>) -> Result<Fit, star::Error> {
-        // The library judges from the values, which a short list does not allow.
-        let name = family.source_name();
-        if !self.allow_revealing_coordinate && family.covariates.iter().any(|x| x.name == name) {
+        if !self.allow_revealing_coordinate
+            && let Some(name) = family.covariate_from_test()
+        {
             return Err(star::Error::RevealingCoordinate(name.into()));
         }
         let score = match self.score {

@@ -1,0 +1,343 @@
+//! A matrix of p-values, unfolded into a table with a row for each test.
+
+use std::collections::{HashMap, HashSet};
+use std::fmt;
+use std::io::{self, BufWriter, Seek, Write};
+
+use mt_core::Prob;
+
+use crate::choose::Head;
+use crate::part::{Opening, Part};
+use crate::source::Source;
+use crate::text::{Separator, push_field, unquote};
+use crate::{Error, PColumn, Problem, Scale, Table, cell, names};
+
+/// With fewer columns than this, numbers between 0 and 1 may well be a p-value beside a frequency or a score.
+const PLAINLY_WIDE: usize = 10;
+/// Mirrored cells are the same test if they differ by less than this share, as single precision can.
+const SAME: f64 = 1e-5;
+/// One triangle of a directed matrix lies above the other in this many pairs with a chance of 1 in 30,000.
+const ENOUGH_PAIRS: usize = 15;
+/// The columns that the unfolded table has beside the matrix's other labels.
+const ROW: &str = "row";
+const COLUMN: &str = "column";
+const P: &str = "p";
+
+/// The matrix that a table was [unfolded](Table::unfold) from.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Matrix {
+    /// The number of rows.
+    pub rows: usize,
+    /// The number of columns of p-values.
+    pub columns: usize,
+    /// The cells that are tests.
+    pub cells: MatrixCells,
+}
+
+/// The cells of a matrix that are tests.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum MatrixCells {
+    /// Every cell.
+    All,
+    /// The matrix is square and not symmetric, and its diagonal holds one value throughout.
+    OffDiagonal,
+    /// The matrix is symmetric, or each pair has a value in one of its two cells.
+    Pairs,
+    /// The lower triangle. The upper holds zeros, or larger values throughout, as adjusted ones are.
+    Lower,
+    /// The upper triangle, likewise.
+    Upper,
+}
+
+impl MatrixCells {
+    /// A name for programs to match.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::All => "all",
+            Self::OffDiagonal => "off-diagonal",
+            Self::Pairs => "pairs",
+            Self::Lower => "lower",
+            Self::Upper => "upper",
+        }
+    }
+}
+
+impl fmt::Display for Matrix {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let cells = match self.cells {
+            MatrixCells::All => "every cell",
+            MatrixCells::OffDiagonal => "every cell off the diagonal",
+            MatrixCells::Pairs => "each distinct pair",
+            MatrixCells::Lower => "the lower triangle",
+            MatrixCells::Upper => "the upper triangle",
+        };
+        let Self { rows, columns, .. } = self;
+        let kind = if self.cells == MatrixCells::Pairs { "symmetric " } else { "" };
+        write!(f, "{cells} of a {kind}{rows} by {columns} matrix")?;
+        match self.cells {
+            MatrixCells::Lower | MatrixCells::Upper => {
+                f.write_str(" (the other holds a filler or adjusted values)")
+            }
+            _ => Ok(()),
+        }
+    }
+}
+
+/// The parts that a table's columns play in a matrix.
+struct Roles {
+    /// The column that names the rows.
+    label: Option<usize>,
+    values: Vec<usize>,
+    /// The rest, which describe the rows.
+    others: Vec<usize>,
+}
+
+impl Table {
+    /// The matrix that this table was [unfolded](Self::unfold) from.
+    pub fn matrix(&self) -> Option<Matrix> {
+        self.matrix
+    }
+
+    /// Whether the table is plainly a matrix of p-values: its rows are named as its columns are, or it is
+    /// symmetric, or it is wide and all between 0 and 1 with no name that says what a column is.
+    ///
+    /// # Errors
+    /// If the table can no longer be read.
+    pub fn is_matrix(&self) -> Result<bool, Error> {
+        let names = self.names();
+        let is_all_numbers = (1..names.len()).all(|index| self.starts_numeric(index));
+        if self.parts.len() > 1 || self.known.is_some() || names.len() < 3 || !is_all_numbers {
+            return Ok(false);
+        }
+        let label = self.label_column();
+        let values: Vec<usize> = (usize::from(label.is_some())..names.len()).collect();
+        // The usual table is told by its names, unless its first column could repeat them.
+        let is_described = |&j: &usize| names::is_p_value(&names[j]) || names::denies_p(&names[j]);
+        let is_described = values.iter().any(is_described);
+        if is_described && label.is_none() {
+            return Ok(false);
+        }
+        let head = self.head()?;
+        if label.is_some() && self.has_header() && repeats_names(&head, &names[1..]) {
+            return Ok(true);
+        }
+        let cells = head.iter().flat_map(|row| values.iter().map(|&j| cell::p_value(&row[j], &mut 0)));
+        let Ok(p) = cells.collect::<Result<Vec<_>, _>>() else { return Ok(false) };
+        let size = values.len();
+        let is_symmetric = || Square::new(p, (0..size).collect()).is_symmetric();
+        Ok(!is_described && (size >= PLAINLY_WIDE || (size > 2 && head.len() == size && is_symmetric())))
+    }
+
+    /// Reads the table as a matrix of p-values, and returns a table with a row for each test and its column of
+    /// p-values. Its columns are `row`, `column` and `p`, and then any that describe the rows.
+    ///
+    /// The p-values are the columns named like them if there are several, else all columns of numbers.
+    ///
+    /// # Errors
+    /// If there are several files or no such columns, or a row or cell is invalid.
+    pub fn unfold(self) -> Result<(Self, PColumn), Error> {
+        let refuse = |reason| Err(Problem::NotAMatrix(reason).in_file(self.title()));
+        let [part] = &self.parts[..] else { return refuse("give one file at a time") };
+        let roles = self.roles()?;
+        if roles.values.is_empty() {
+            return refuse("it has no column of numbers");
+        }
+        let (rows, square) = self.read_square(part, &roles)?;
+        let cells = square.as_ref().map_or(MatrixCells::All, Square::cells);
+        let is_test = |row, column| square.as_ref().is_none_or(|s| s.is_test(cells, row, column));
+        let source = self.write_tests(part, &roles, is_test)?;
+
+        let mut table = Self::of_parts(vec![Part::of_text(self.title(), source, Opening::default())?]);
+        table.matrix = Some(Matrix { rows, columns: roles.values.len(), cells });
+        Ok((table, PColumn { index: 2, scale: Scale::Plain }))
+    }
+
+    /// For an unfolded matrix, each test's row and column.
+    pub(crate) fn cell_names(&self) -> Result<Vec<String>, Error> {
+        let pairs = self.text_at(0)?.into_iter().zip(self.text_at(1)?);
+        Ok(pairs.map(|(row, column)| format!("{row}, {column}")).collect())
+    }
+
+    /// The first column, if it names the rows.
+    fn label_column(&self) -> Option<usize> {
+        (!self.starts_numeric(0) || names::is_id(&self.names()[0])).then_some(0)
+    }
+
+    fn roles(&self) -> Result<Roles, Error> {
+        let (names, label) = (self.names(), self.label_column());
+        let rest = usize::from(label.is_some())..names.len();
+        let is_named = |&index: &usize| names::likeness(&names[index]).is_some();
+        let by_name = rest.clone().filter(is_named).count() > 1
+            && !(label.is_some() && repeats_names(&self.head()?, &names[1..]));
+        let (values, others) = rest.partition(|index| match by_name {
+            true => is_named(index) && !names::is_log10(&names[*index]),
+            false => self.starts_numeric(*index),
+        });
+        Ok(Roles { label, values, others })
+    }
+
+    /// Checks every cell and counts the rows. The values are kept only if the matrix is square.
+    fn read_square(&self, part: &Part, roles: &Roles) -> Result<(usize, Option<Square>), Error> {
+        let size = roles.values.len();
+        let (mut rows, mut p, mut labels) = (0, Vec::new(), Vec::new());
+        part.for_each_row(|line, fields| {
+            rows += 1;
+            if rows > size {
+                p.clear();
+            } else {
+                labels.extend(roles.label.map(|label| cell::shown(fields[label])));
+            }
+            p.try_reserve(size).map_err(|_| part.error(Problem::Memory))?;
+            for &index in &roles.values {
+                let place = |problem| part.error(problem).on_line(line).in_column(&self.names()[index]);
+                p.push(cell::p_value(fields[index], &mut 0).map_err(place)?);
+            }
+            Ok(())
+        })?;
+        if rows != size || size < 2 {
+            return Ok((rows, None));
+        }
+        // The rows may come in another order than the columns.
+        let row_named: HashMap<&String, usize> = labels.iter().zip(0..).collect();
+        let by_name = roles.values.iter().map(|&index| row_named.get(&self.names()[index]).copied());
+        let by_name: Option<Vec<usize>> = by_name.collect();
+        let is_permutation = |rows: &Vec<usize>| rows.iter().collect::<HashSet<_>>().len() == size;
+        let row_of = by_name.filter(is_permutation).unwrap_or_else(|| (0..size).collect());
+        Ok((rows, Some(Square::new(p, row_of))))
+    }
+
+    /// Writes a line for each cell that is a test to a temporary file. Each p-value keeps its text.
+    fn write_tests(
+        &self,
+        part: &Part,
+        roles: &Roles,
+        is_test: impl Fn(usize, usize) -> bool,
+    ) -> Result<Source, Error> {
+        const TAB: Separator = Separator::Byte(b'\t');
+        let failed = |error: io::Error| Problem::Write(error).in_file("a temporary file under TMPDIR");
+        let mut out = BufWriter::new(tempfile::tempfile().map_err(failed)?);
+        let mut line = Vec::new();
+        let mut write = |fields: &mut dyn Iterator<Item = &[u8]>| {
+            line.clear();
+            for field in fields {
+                push_field(&mut line, field, TAB, field.starts_with(b"#"));
+                line.push(b'\t');
+            }
+            line.pop();
+            line.push(b'\n');
+            out.write_all(&line).map_err(failed)
+        };
+
+        let names = self.names();
+        let others = roles.others.iter().map(|&index| names[index].as_str());
+        write(&mut [ROW, COLUMN, P].into_iter().chain(others).map(str::as_bytes))?;
+        let mut row = 0;
+        part.for_each_row(|_, fields| {
+            let number = || (row + 1).to_string().into_bytes().into();
+            let label = roles.label.map_or_else(number, |label| unquote(fields[label]));
+            let others: Vec<_> = roles.others.iter().map(|&index| unquote(fields[index])).collect();
+            for (column, &index) in roles.values.iter().enumerate() {
+                if is_test(row, column) {
+                    let own = [&label, names[index].as_bytes(), &unquote(fields[index])];
+                    write(&mut own.into_iter().chain(others.iter().map(|other| &other[..])))?;
+                }
+            }
+            row += 1;
+            Ok(())
+        })?;
+        let mut file = out.into_inner().map_err(|error| failed(error.into_error()))?;
+        file.rewind().map_err(failed)?;
+        Source::copy_of(file).map_err(|problem| part.error(problem))
+    }
+}
+
+/// Whether most of the first rows are named as columns are.
+fn repeats_names(head: &Head, columns: &[String]) -> bool {
+    let columns: HashSet<String> = columns.iter().map(|name| names::key(name)).collect();
+    let labels: HashSet<String> = head.iter().map(|row| names::key(&cell::shown(&row[0]))).collect();
+    let shared = labels.intersection(&columns).count();
+    shared >= 2 && 2 * shared > head.len()
+}
+
+/// A square matrix, whose rows and columns may be the same variables.
+struct Square {
+    /// Row by row, as in the file.
+    p: Vec<Option<Prob>>,
+    size: usize,
+    /// For each column, the row of the same variable.
+    row_of: Vec<usize>,
+    /// For each row, the column of the same variable.
+    column_of: Vec<usize>,
+}
+
+impl Square {
+    fn new(p: Vec<Option<Prob>>, row_of: Vec<usize>) -> Self {
+        let mut column_of: Vec<usize> = (0..row_of.len()).collect();
+        column_of.sort_unstable_by_key(|&column| row_of[column]);
+        Self { p, size: row_of.len(), row_of, column_of }
+    }
+
+    /// The cell of two variables, numbered as the columns are.
+    fn at(&self, i: usize, j: usize) -> Option<Prob> {
+        self.p[self.row_of[i] * self.size + j]
+    }
+
+    /// The lower and the upper cell of each pair that has both.
+    fn mirrored(&self) -> impl Iterator<Item = (Prob, Prob)> {
+        let pairs = (0..self.size).flat_map(|i| (0..i).map(move |j| (i, j)));
+        pairs.filter_map(|(i, j)| self.at(i, j).zip(self.at(j, i)))
+    }
+
+    fn is_symmetric(&self) -> bool {
+        self.mirrored().all(|(lower, upper)| is_same(lower, upper))
+    }
+
+    fn has_constant_diagonal(&self) -> bool {
+        (1..self.size).all(|i| self.at(i, i) == self.at(0, 0))
+    }
+
+    fn cells(&self) -> MatrixCells {
+        let is_long = self.mirrored().count() >= ENOUGH_PAIRS;
+        let is_filler = |side: fn((Prob, Prob)) -> Prob| {
+            [Prob::ZERO, Prob::ONE].iter().any(|&filler| self.mirrored().all(|pair| side(pair) == filler))
+        };
+        if self.is_symmetric() && (self.has_constant_diagonal() || self.mirrored().next().is_some()) {
+            MatrixCells::Pairs
+        } else if !self.has_constant_diagonal() {
+            MatrixCells::All
+        } else if is_filler(|(_, upper)| upper) {
+            MatrixCells::Lower
+        } else if is_filler(|(lower, _)| lower) {
+            MatrixCells::Upper
+        } else if is_long && self.mirrored().all(|(lower, upper)| lower.ln() <= upper.ln()) {
+            MatrixCells::Lower
+        } else if is_long && self.mirrored().all(|(lower, upper)| upper.ln() <= lower.ln()) {
+            MatrixCells::Upper
+        } else {
+            MatrixCells::OffDiagonal
+        }
+    }
+
+    /// Whether a cell, by its place in the file, is a test.
+    fn is_test(&self, cells: MatrixCells, row: usize, j: usize) -> bool {
+        let i = self.column_of[row];
+        match cells {
+            MatrixCells::All => true,
+            MatrixCells::OffDiagonal => i != j,
+            MatrixCells::Lower => i > j,
+            MatrixCells::Upper => i < j,
+            // A pair's upper cell stands for it, unless only the lower has a value.
+            MatrixCells::Pairs => {
+                let (first, second) = (i.min(j), i.max(j));
+                let only_lower = self.at(first, second).is_none() && self.at(second, first).is_some();
+                if only_lower { i > j } else { i < j }
+            }
+        }
+    }
+}
+
+fn is_same(a: Prob, b: Prob) -> bool {
+    a == b || (a.ln() - b.ln()).abs() <= SAME
+}
