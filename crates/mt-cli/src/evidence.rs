@@ -73,7 +73,8 @@ impl Evidence {
 
     /// What a source holds, as words to follow its name.
     pub fn describe(&self, holds: Holds, table: &Table) -> String {
-        let tail = ["two-sided", "upper tail", "lower tail"][self.tail.unwrap_or_default() as usize];
+        let tail =
+            ["two-sided", "upper tail", "lower tail"][self.tail.unwrap_or_default() as usize];
         let sides =
             self.within.map_or_else(|| tail.into(), |d| format!("null between -{d} and {d}"));
         match holds {

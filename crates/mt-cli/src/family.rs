@@ -1,6 +1,7 @@
 //! A family of tests, read from the user's files.
 
 use std::borrow::Cow;
+use std::collections::HashSet;
 
 use adapt::Covariates;
 use anyhow::{Error, Result, anyhow, bail};
@@ -33,6 +34,19 @@ pub struct Family {
     pub covariates: Vec<Column>,
     /// The columns of [`Wanted::others`], in order.
     pub others: Vec<Column>,
+}
+
+/// A covariate that is known to depend on the outcome of the test.
+#[derive(Debug, thiserror::Error)]
+#[error(
+    "the covariate '{name}' gives away the p-value: {cause}, which voids FDR control; use one that is unrelated to \
+     the p-value of a null, such as a mean count over all samples"
+)]
+pub struct FromTest {
+    name: String,
+    cause: String,
+    /// The option that lets it pass.
+    pub option: &'static str,
 }
 
 impl Family {
@@ -100,6 +114,32 @@ impl Family {
     /// The name of the first covariate that [comes from the test](Self::comes_from_test).
     pub fn covariate_from_test(&self) -> Option<&str> {
         self.covariates.iter().map(|column| &*column.name).find(|name| self.comes_from_test(name))
+    }
+
+    /// Refuses a covariate that [comes from the test](Self::comes_from_test). `option` lets it pass.
+    pub fn check_covariates(&self, option: &'static str) -> Result<(), FromTest> {
+        let Some(name) = self.covariate_from_test() else { return Ok(()) };
+        let cause = match self.table.known_layout() {
+            Some(layout) if name != self.source_name() => {
+                format!("in this layout ({}) it depends on the outcome of the test", layout.tool)
+            }
+            _ => "it is the column under test".into(),
+        };
+        Err(FromTest { name: name.into(), cause, option })
+    }
+
+    /// Renames the rows that were left out and have no id of their own, so that each id leads to the row that
+    /// is tested. Returns their number.
+    pub fn set_aside_copies(&self, ids: &mut [String]) -> usize {
+        if self.table.left_out().iter().all(|rule| rule.rows == 0) {
+            return 0;
+        }
+        let (tested, untested): (Vec<usize>, Vec<usize>) =
+            (0..ids.len()).partition(|&row| self.p.get(row).is_some());
+        let mut taken: HashSet<&str> = tested.iter().map(|&row| &*ids[row]).chain([""]).collect();
+        let copies = Vec::from_iter(untested.into_iter().filter(|&row| !taken.insert(&ids[row])));
+        copies.iter().for_each(|&row| ids[row] = format!("(row {}, left out)", row + 1));
+        copies.len()
     }
 
     /// The z-values, if the input gave them or estimates, and their null has a mean of 0.
@@ -249,7 +289,9 @@ impl CovariateColumns {
             for name in names {
                 // `-x a,b` means two columns, unless one has that name.
                 let listed = |error: mt_io::Error| match error.problem {
-                    Problem::NoColumn { .. } => name.split(',').map(|name| table.column(name)).collect(),
+                    Problem::NoColumn { .. } => {
+                        name.split(',').map(|name| table.column(name)).collect()
+                    }
                     _ => Err(error),
                 };
                 for index in table.column(name).map(|index| vec![index]).or_else(listed)? {

@@ -17,7 +17,12 @@ pub struct Files {
     #[arg(long, value_name = "NAME", help_heading = "Input")]
     pub sheet: Option<String>,
     /// Test only the rows where COL=VALUE, or with !=, <, <=, > or >=; repeat for several. The others stay in the output, with no result
-    #[arg(long = "where", value_name = "CONDITION", allow_hyphen_values = true, help_heading = "Input")]
+    #[arg(
+        long = "where",
+        value_name = "CONDITION",
+        allow_hyphen_values = true,
+        help_heading = "Input"
+    )]
     pub conditions: Vec<String>,
 }
 
@@ -30,7 +35,7 @@ pub struct Files {
 #[command(group = ArgGroup::new("with_df").args(["t", "chisq"]))]
 pub struct Evidence {
     /// The column of raw p-values, by name or by number from 1 [default: found from the tool's layout, or from the names]
-    #[arg(long, short, value_name = "COL")]
+    #[arg(long, short, value_name = "COL", allow_hyphen_values = true)]
     pub p: Option<String>,
     /// Test every cell of a matrix of p-values, or each pair of a symmetric one [default: if the table plainly is one]
     #[arg(long)]

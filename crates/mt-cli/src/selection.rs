@@ -24,7 +24,8 @@ impl Files {
         }
         let conditions: Vec<Condition> =
             self.conditions.iter().map(|text| table.condition(text)).collect::<Result<_, _>>()?;
-        if let Some(own) = conditions.iter().find(|condition| tests.is_given_by(condition.column())) {
+        if let Some(own) = conditions.iter().find(|condition| tests.is_given_by(condition.column()))
+        {
             return Err(refusal(table, &table.names()[own.column()]));
         }
         table.select(&conditions)?;

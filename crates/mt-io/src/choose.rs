@@ -7,7 +7,7 @@ use crate::names::{self, Likeness};
 use crate::{Error, KnownLayout, PColumn, Problem, Scale, Table, cell};
 
 /// Where the names leave a doubt, so many rows are looked at.
-const HEAD_ROWS: usize = 50;
+pub(crate) const HEAD_ROWS: usize = 50;
 /// Two columns hold the same p-value if they agree as well as three decimals, or one decimal of the
 /// logarithm, can.
 const ROUNDED_P: f64 = 0.001;
@@ -39,7 +39,12 @@ impl Table {
         let names = self.names();
         let mut found = self.known.map(|layout| layout.p_columns(names)).unwrap_or_default();
         let by_layout = !found.is_empty();
-        if !by_layout {
+        if by_layout {
+            // A column called `p` that the tool does not write was put there for a reason.
+            let is_added = |j: &usize| !self.comes_from_test(*j) && !used.contains(j);
+            let usual = (0..names.len()).filter(|&j| self.likeness(j) == Some(Likeness::Usual));
+            found.extend(usual.filter(is_added));
+        } else {
             found = self.named_like_p(used);
         }
         let mut found: Vec<PColumn> =
@@ -132,10 +137,13 @@ impl Table {
             let holds_other = match self.likeness(p.index) {
                 // A bad cell must come up as an error, and not hand the choice to another column.
                 Some(Likeness::Usual) => false,
-                Some(Likeness::Likely) => invalid > valid,
-                Some(Likeness::Possible) | None => invalid > 0,
+                Some(Likeness::Possible) if !self.comes_from_test(p.index) => invalid > 0,
+                _ => invalid > valid,
             };
-            if !holds_other && !names::is_adjusted(&self.names()[p.index]) {
+            // Any name will do for a VCF's sample, but not those of an earlier run's results.
+            let name = &self.names()[p.index];
+            let is_result = names::is_adjusted(name) || names::is_verdict(name);
+            if !(holds_other || (p.scale == Scale::VcfField && is_result)) {
                 left.push((p, cells.into_iter().map(|cell| cell.ok().flatten()).collect()));
             }
         }

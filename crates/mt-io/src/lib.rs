@@ -26,7 +26,7 @@ pub use atomic::AtomicFile;
 pub use column::{Column, Kind};
 pub use error::{Error, Place, Problem};
 pub use known::{Decoys, KnownLayout, TestRows};
-pub use matrix::{MatrixCells, Matrix};
+pub use matrix::{Matrix, MatrixCells};
 pub use read::{Data, Unselected};
 pub use scale::{PColumn, Scale};
 pub use select::{Condition, LeftOut};

@@ -28,16 +28,42 @@ const P_VALUES: &[&str] = &[
 const MINUS: [&str; 6] = ["", "neg", "negative", "minus", "m", "n"];
 /// Parts of the names of adjusted p-values.
 const ADJUSTED_PARTS: &[&str] = &[
-    "adj", "fdr", "fwer", "bonf", "qval", "corrected", "holm", "sidak", "benjamini", "hochberg", "hommel",
+    "adj",
+    "fdr",
+    "fwer",
+    "bonf",
+    "qval",
+    "corrected",
+    "holm",
+    "sidak",
+    "benjamini",
+    "hochberg",
+    "hommel",
 ];
 const ADJUSTED_WORDS: &[&str] = &["q", "bh", "by", "fwe", "corr", "lfsr"];
 const UNADJUSTED_PARTS: [&str; 2] = ["unadj", "uncorrected"];
 /// The names of test statistics.
 const STATISTICS: &[&str] = &[
-    "z", "zscore", "zvalue", "zstat", "t", "tstat", "tvalue", "stat", "statistic", "teststat", "teststatistic", "chisq", "chi2", "fstat", "fvalue", "wald",
+    "z",
+    "zscore",
+    "zvalue",
+    "zstat",
+    "t",
+    "tstat",
+    "tvalue",
+    "stat",
+    "statistic",
+    "teststat",
+    "teststatistic",
+    "chisq",
+    "chi2",
+    "fstat",
+    "fvalue",
+    "wald",
 ];
 /// The names of estimated effects, and parts of such names.
-const EFFECTS: &[&str] = &["beta", "effect", "effectsize", "estimate", "coef", "slope", "or", "oddsratio", "fc", "lfc"];
+const EFFECTS: &[&str] =
+    &["beta", "effect", "effectsize", "estimate", "coef", "slope", "or", "oddsratio", "fc", "lfc"];
 const EFFECT_PARTS: [&str; 3] = ["logfc", "log2fc", "foldchange"];
 /// Words in the names of a test's verdict.
 const VERDICTS: [&str; 6] = ["sig", "signif", "significant", "significance", "reject", "rejected"];
@@ -137,8 +163,7 @@ pub(crate) fn likeness(name: &str) -> Option<Likeness> {
         // Not `pH` or `pLI`.
         let mut parts = name.split(|c: char| !c.is_alphanumeric());
         let is_p = |part: &str| matches!(part.trim_end_matches(char::is_numeric), "p" | "P");
-        let has_p = parts.any(is_p)
-            || words(name).last().is_some_and(|last| last == "p");
+        let has_p = parts.any(is_p) || words(name).last().is_some_and(|last| last == "p");
         has_p.then_some(Likeness::Possible)
     }
 }
@@ -147,7 +172,10 @@ pub(crate) fn likeness(name: &str) -> Option<Likeness> {
 fn after_log10(name: &str) -> Option<&str> {
     let (start, stem) = name.split_once("10")?;
     let is_once = !stem.contains("10");
-    key(start).strip_suffix("log").is_some_and(|sign| MINUS.contains(&sign) && is_once).then_some(stem)
+    key(start)
+        .strip_suffix("log")
+        .is_some_and(|sign| MINUS.contains(&sign) && is_once)
+        .then_some(stem)
 }
 
 /// Whether this is a name of log10 p, with either sign.

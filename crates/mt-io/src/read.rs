@@ -94,7 +94,9 @@ impl Table {
         let guessed = || (0..columns.len()).filter(|&j| columns[j].1 == Kind::Either);
         loop {
             let (j, kind) = match self.read_as_given(p, &tried, Failing::LeaveOut) {
-                Ok((mut data, all)) => match guessed().find(|&j| data.columns[j].is_mostly_numbers()) {
+                Ok((mut data, all)) => match guessed()
+                    .find(|&j| data.columns[j].is_mostly_numbers())
+                {
                     Some(j) => (j, Kind::Numbers),
                     None => {
                         data.notes.extend(guessed().filter_map(|j| data.columns[j].mixture_note()));
@@ -127,9 +129,14 @@ impl Table {
     ///
     /// # Errors
     /// Those of [`read`](Self::read), except for invalid cells.
-    pub fn read_unselected(&self, p: Option<PColumn>, columns: &[usize]) -> Result<Unselected, Error> {
+    pub fn read_unselected(
+        &self,
+        p: Option<PColumn>,
+        columns: &[usize],
+    ) -> Result<Unselected, Error> {
         let columns: Vec<_> = columns.iter().map(|&index| (index, Kind::Numbers)).collect();
-        let (data, all) = self.read_as_given(p, &columns, Failing::Mark).map_err(|(error, _)| error)?;
+        let (data, all) =
+            self.read_as_given(p, &columns, Failing::Mark).map_err(|(error, _)| error)?;
         Ok(Unselected { data, selected: all.selected })
     }
 
@@ -297,13 +304,15 @@ impl Plan<'_> {
         }
         match (failed, self.failing) {
             (None, Failing::LeaveOut) => return self.push_row(fields, parsed),
-            (Some((at, field)), _) if self.failing == Failing::LeaveOut || self.filters[at].0.by_layout => {
+            (Some((at, field)), _)
+                if self.failing == Failing::LeaveOut || self.filters[at].0.by_layout =>
+            {
                 parsed.left_out[at].add(fields[field]);
-                parsed.p.extend(self.p.map(|_| None));
+                self.p.iter().for_each(|_| parsed.p.push(None));
                 parsed.columns.iter_mut().for_each(Gathered::push_missing);
             }
             _ => {
-                parsed.p.extend(self.p.map(|p| p.read(fields, &mut 0).ok().flatten()));
+                self.p.iter().for_each(|p| parsed.p.push(p.read(fields, &mut 0).ok().flatten()));
                 for (values, &(field, kind)) in parsed.columns.iter_mut().zip(&self.columns) {
                     if values.push(fields[field], kind, self.layout.decimal_comma).is_err() {
                         values.push_missing();

@@ -58,6 +58,15 @@ impl PField {
     /// A row's p-value, or `None` if it is missing. One written as `<0.001` is counted in `bounds`.
     #[inline]
     pub fn read(&self, fields: &[&[u8]], bounds: &mut usize) -> Result<Option<Prob>, Problem> {
+        match self.scale {
+            Scale::Plain => cell::p_value(fields[self.field], bounds),
+            _ => self.read_any(fields, bounds),
+        }
+    }
+
+    /// Kept out of line, so that the loop over plain p-values stays small.
+    #[inline(never)]
+    fn read_any(&self, fields: &[&[u8]], bounds: &mut usize) -> Result<Option<Prob>, Problem> {
         let text = fields[self.field];
         match self.scale {
             Scale::Plain => cell::p_value(text, bounds),

@@ -221,7 +221,9 @@ impl Table {
         let readings = text.char_indices().filter_map(|(at, _)| {
             let (name, rest) = text.split_at(at);
             let mut signs = Relation::SIGNS.into_iter();
-            signs.find_map(|(sign, relation)| Some((name.trim(), relation, rest.strip_prefix(sign)?)))
+            signs.find_map(|(sign, relation)| {
+                Some((name.trim(), relation, rest.strip_prefix(sign)?))
+            })
         });
         let mut first_error = None;
         for (name, relation, value) in readings {
@@ -286,7 +288,11 @@ impl Table {
     }
 
     /// Keeps each filter's tally, and fails if they leave none of the rows.
-    pub(crate) fn record_left_out(&mut self, tallies: Vec<Tally>, rows: usize) -> Result<(), Error> {
+    pub(crate) fn record_left_out(
+        &mut self,
+        tallies: Vec<Tally>,
+        rows: usize,
+    ) -> Result<(), Error> {
         let describe = |(filter, tally): (&Filter, Tally)| {
             let found = if filter.relation == Relation::Equal { &tally.values[..] } else { &[] };
             LeftOut {

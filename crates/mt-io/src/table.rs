@@ -6,7 +6,10 @@ use mt_core::PValues;
 use crate::part::{Opening, Part};
 use crate::scale::PField;
 use crate::select::Filter;
-use crate::{Column, Error, Kind, KnownLayout, LeftOut, Matrix, PColumn, Place, Problem, Scale, cell, known, names};
+use crate::{
+    Column, Error, Kind, KnownLayout, LeftOut, Matrix, PColumn, Place, Problem, Scale, cell, known,
+    names,
+};
 
 /// One or more files as one table. Opening reads only the start of a text file; each later call passes over it once.
 ///
@@ -229,9 +232,9 @@ impl Table {
     /// The field of `part` that holds the p-values.
     pub(crate) fn p_field(&self, part: &Part, p: PColumn) -> Result<PField, Error> {
         let format = match p.scale {
- Scale::VcfField => known::position("FORMAT", &part.layout.names),
- _ => None,
- };
+            Scale::VcfField => known::position("FORMAT", &part.layout.names),
+            _ => None,
+        };
         let (field, decimal_comma) = (self.field(part, p.index)?, part.layout.decimal_comma);
         Ok(PField { field, scale: p.scale, format, decimal_comma })
     }

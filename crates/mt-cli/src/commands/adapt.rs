@@ -98,10 +98,8 @@ pub fn run(args: &Args) -> Result<()> {
 
 impl Args {
     fn fit(&self, family: &Family, progress: &Progress) -> Result<Fit> {
-        if !self.allow_revealing_covariate
-            && let Some(name) = family.covariate_from_test()
-        {
-            return Err(adapt::Error::RevealingCovariate { name: name.into() }.into());
+        if !self.allow_revealing_covariate {
+            family.check_covariates("--allow-revealing-covariate")?;
         }
         let settings = Adapt::new().learner(self.learner).mask(self.mask).seed(self.seed);
         let settings = settings.allow_revealing_covariates(self.allow_revealing_covariate);

@@ -4,6 +4,7 @@ mod adapt;
 mod adjust;
 mod bonus;
 mod diagnose;
+mod layouts;
 mod outputs;
 mod pi0;
 mod star;

@@ -350,9 +350,7 @@ pub(super) const LAYOUTS: &[KnownLayout] = &[
         marks: &["sgrna", "p.twosided"],
         p: &[("p.twosided", Plain), ("p.low or p.high", Plain)],
         id: Some("sgrna"),
-        from_test: &[
-            "control_* or treat* or adj_var or LFC or score or FDR or high_in_treatment",
-        ],
+        from_test: &["control_* or treat* or adj_var or LFC or score or FDR or high_in_treatment"],
         ..BLANK
     },
     KnownLayout {

@@ -15,7 +15,7 @@ fn messages_name_the_line_the_column_and_the_cause() {
             "# x\nid,p\n\"a\nb\",0.1\n\nc,-0.2\n",
             "in.txt, line 6, column 'p': '-0.2' is not a p-value",
         ),
-        ("id,LOG10P\na,-2\n", "in.txt, line 2, column 'LOG10P': '-2' cannot be -log10 p"),
+        ("id,LOG10P\na,-2\nb,3\n", "in.txt, line 2, column 'LOG10P': '-2' cannot be -log10 p"),
         (
             "id,p\na,0.1\nb,0.2\nc,d,0.3\n",
             "in.txt, line 4: the line has 3 fields where the table has 2",

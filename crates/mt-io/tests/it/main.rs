@@ -2,8 +2,11 @@
 
 mod cells;
 mod faults;
+mod known;
 mod layouts;
+mod matrices;
 mod round_trip;
+mod selection;
 mod support;
 #[cfg(all(feature = "parquet", feature = "xlsx"))]
 mod typed_formats;

@@ -49,7 +49,7 @@ impl EdgeList {
         family: &mut Family,
         summary: &mut Summary,
     ) -> Result<Hierarchy> {
-        let (id_column, ids) = self.ids(family)?;
+        let (id_column, ids, copies) = self.ids(family)?;
         let mut lines = self.lines(path, &ids)?;
         let [parents, children] = &lines.cells;
         // A root may be listed with no parent.
@@ -86,12 +86,12 @@ impl EdgeList {
         );
         summary.set("id_column", id_name);
         summary.set("edges", rows.len());
-        describe_roots(hierarchy.graph(), summary);
+        describe_roots(hierarchy.graph(), copies, summary);
         Ok(hierarchy)
     }
 
-    /// The column of ids, and its cells.
-    fn ids(&self, family: &mut Family) -> Result<(usize, Vec<String>)> {
+    /// The column of ids, its cells, and the number of rows that are left out and are no nodes.
+    fn ids(&self, family: &mut Family) -> Result<(usize, Vec<String>, usize)> {
         let (table, source) = (&mut family.table, family.source);
         let named = ID.iter().find_map(|name| table.column(name).ok());
         let given = self.id.as_deref().map(|name| table.column(name)).transpose()?.or(named);
@@ -112,11 +112,12 @@ impl EdgeList {
         {
             (column, ids) = (next, text(table, next)?);
         }
+        let copies = family.set_aside_copies(&mut ids);
         match ids.iter().position(String::is_empty) {
             Some(row) => {
                 Err(family.cell_error(row, column, "the id is empty: give each row an id"))
             }
-            None => Ok((column, ids)),
+            None => Ok((column, ids, copies)),
         }
     }
 
@@ -173,15 +174,15 @@ fn text(table: &mut Table, column: usize) -> Result<Vec<String>> {
     Ok(table.text(&table.names()[column].clone())?)
 }
 
-fn describe_roots(graph: &Graph, summary: &mut Summary) {
+fn describe_roots(graph: &Graph, copies: usize, summary: &mut Summary) {
     let roots = (0..graph.nodes()).filter(|&node| graph.parents(node).len() == 0).count();
+    let (roots, nodes) = (roots - copies, graph.nodes() - copies);
     summary.fact("roots", roots);
     summary.set("roots", roots);
-    if roots > 1 && 3 * roots > graph.nodes() {
+    if roots > 1 && 3 * roots > nodes {
         summary.warn(format!(
-            "{roots} of the {} nodes have no parent, so the shape puts no limit on them. Check that the edges are \
-             complete and go from parent to child.",
-            graph.nodes()
+            "{roots} of the {nodes} nodes have no parent, so the shape puts no limit on them. Check that the edges are \
+             complete and go from parent to child."
         ));
     }
 }

@@ -104,6 +104,9 @@ pub fn run(args: &Args) -> Result<()> {
     };
     let wanted = Wanted { covariates: heredity.is_none().then_some(&columns), ..Wanted::default() };
     let mut family = run.read(&args.files, &args.evidence, wanted)?;
+    if !args.allow_revealing_coordinate {
+        family.check_covariates("--allow-revealing-coordinate").map_err(|e| family.refusal(e))?;
+    }
     family.review(&mut run.summary)?;
     let read = |(path, heredity)| args.edges.read(path, heredity, &mut family, &mut run.summary);
     let hierarchy = args.edges.path.as_deref().zip(heredity).map(read).transpose()?;
@@ -206,11 +209,6 @@ impl Args {
     }
 
     fn fit(&self, family: &Family, hierarchy: Option<&Hierarchy>) -> Result<Fit, star::Error> {
-        if !self.allow_revealing_coordinate
-            && let Some(name) = family.covariate_from_test()
-        {
-            return Err(star::Error::RevealingCoordinate(name.into()));
-        }
         let score = match self.score {
             ScoreName::ModelAssisted => Score::ModelAssisted,
             ScoreName::ModelFree => Score::ModelFree,

@@ -1,12 +1,13 @@
 //! A matrix of p-values, unfolded into a table with a row for each test.
 
+mod square;
+
 use std::collections::{HashMap, HashSet};
 use std::fmt;
 use std::io::{self, BufWriter, Seek, Write};
 
-use mt_core::Prob;
-
-use crate::choose::Head;
+use self::square::Square;
+use crate::choose::{HEAD_ROWS, Head};
 use crate::part::{Opening, Part};
 use crate::source::Source;
 use crate::text::{Separator, push_field, unquote};
@@ -14,10 +15,6 @@ use crate::{Error, PColumn, Problem, Scale, Table, cell, names};
 
 /// With fewer columns than this, numbers between 0 and 1 may well be a p-value beside a frequency or a score.
 const PLAINLY_WIDE: usize = 10;
-/// Mirrored cells are the same test if they differ by less than this share, as single precision can.
-const SAME: f64 = 1e-5;
-/// One triangle of a directed matrix lies above the other in this many pairs with a chance of 1 in 30,000.
-const ENOUGH_PAIRS: usize = 15;
 /// The columns that the unfolded table has beside the matrix's other labels.
 const ROW: &str = "row";
 const COLUMN: &str = "column";
@@ -111,23 +108,29 @@ impl Table {
         if self.parts.len() > 1 || self.known.is_some() || names.len() < 3 || !is_all_numbers {
             return Ok(false);
         }
-        let label = self.label_column();
-        let values: Vec<usize> = (usize::from(label.is_some())..names.len()).collect();
-        // The usual table is told by its names, unless its first column could repeat them.
-        let is_described = |&j: &usize| names::is_p_value(&names[j]) || names::denies_p(&names[j]);
-        let is_described = values.iter().any(is_described);
-        if is_described && label.is_none() {
-            return Ok(false);
-        }
-        let head = self.head()?;
+        let (label, head) = (self.label_column(), self.head()?);
         if label.is_some() && self.has_header() && repeats_names(&head, &names[1..]) {
             return Ok(true);
         }
-        let cells = head.iter().flat_map(|row| values.iter().map(|&j| cell::p_value(&row[j], &mut 0)));
-        let Ok(p) = cells.collect::<Result<Vec<_>, _>>() else { return Ok(false) };
-        let size = values.len();
-        let is_symmetric = || Square::new(p, (0..size).collect()).is_symmetric();
-        Ok(!is_described && (size >= PLAINLY_WIDE || (size > 2 && head.len() == size && is_symmetric())))
+        let first = usize::from(label.is_some());
+        let read = |row: &Vec<Vec<u8>>| -> Result<Vec<_>, _> {
+            row[first..].iter().map(|field| cell::p_value(field, &mut 0)).collect()
+        };
+        let Ok(rows) = head.iter().map(read).collect::<Result<Vec<_>, _>>() else {
+            return Ok(false);
+        };
+        let is_described = |name: &String| names::is_p_value(name) || names::denies_p(name);
+        let width = names.len() - first;
+        if width >= PLAINLY_WIDE && !names[first..].iter().any(is_described) {
+            return Ok(true);
+        }
+        // Of a matrix with more rows than the head, the top left corner is judged.
+        let side = rows.len();
+        if side != width.min(HEAD_ROWS) {
+            return Ok(false);
+        }
+        let corner = rows.iter().flat_map(|row| &row[..side]).copied().collect();
+        Ok(Square::new(corner, (0..side).collect()).is_plainly_symmetric())
     }
 
     /// Reads the table as a matrix of p-values, and returns a table with a row for each test and its column of
@@ -149,7 +152,8 @@ impl Table {
         let is_test = |row, column| square.as_ref().is_none_or(|s| s.is_test(cells, row, column));
         let source = self.write_tests(part, &roles, is_test)?;
 
-        let mut table = Self::of_parts(vec![Part::of_text(self.title(), source, Opening::default())?]);
+        let mut table =
+            Self::of_parts(vec![Part::of_text(self.title(), source, Opening::default())?]);
         table.matrix = Some(Matrix { rows, columns: roles.values.len(), cells });
         Ok((table, PColumn { index: 2, scale: Scale::Plain }))
     }
@@ -169,8 +173,8 @@ impl Table {
         let (names, label) = (self.names(), self.label_column());
         let rest = usize::from(label.is_some())..names.len();
         let is_named = |&index: &usize| names::likeness(&names[index]).is_some();
-        let by_name = rest.clone().filter(is_named).count() > 1
-            && !(label.is_some() && repeats_names(&self.head()?, &names[1..]));
+        // In a plain matrix a name such as `P1` is that of a variable.
+        let by_name = rest.clone().filter(is_named).count() > 1 && !self.is_matrix()?;
         let (values, others) = rest.partition(|index| match by_name {
             true => is_named(index) && !names::is_log10(&names[*index]),
             false => self.starts_numeric(*index),
@@ -191,7 +195,8 @@ impl Table {
             }
             p.try_reserve(size).map_err(|_| part.error(Problem::Memory))?;
             for &index in &roles.values {
-                let place = |problem| part.error(problem).on_line(line).in_column(&self.names()[index]);
+                let place =
+                    |problem| part.error(problem).on_line(line).in_column(&self.names()[index]);
                 p.push(cell::p_value(fields[index], &mut 0).map_err(place)?);
             }
             Ok(())
@@ -201,7 +206,8 @@ impl Table {
         }
         // The rows may come in another order than the columns.
         let row_named: HashMap<&String, usize> = labels.iter().zip(0..).collect();
-        let by_name = roles.values.iter().map(|&index| row_named.get(&self.names()[index]).copied());
+        let by_name =
+            roles.values.iter().map(|&index| row_named.get(&self.names()[index]).copied());
         let by_name: Option<Vec<usize>> = by_name.collect();
         let is_permutation = |rows: &Vec<usize>| rows.iter().collect::<HashSet<_>>().len() == size;
         let row_of = by_name.filter(is_permutation).unwrap_or_else(|| (0..size).collect());
@@ -216,7 +222,8 @@ impl Table {
         is_test: impl Fn(usize, usize) -> bool,
     ) -> Result<Source, Error> {
         const TAB: Separator = Separator::Byte(b'\t');
-        let failed = |error: io::Error| Problem::Write(error).in_file("a temporary file under TMPDIR");
+        let failed =
+            |error: io::Error| Problem::Write(error).in_file("a temporary file under TMPDIR");
         let mut out = BufWriter::new(tempfile::tempfile().map_err(failed)?);
         let mut line = Vec::new();
         let mut write = |fields: &mut dyn Iterator<Item = &[u8]>| {
@@ -256,88 +263,8 @@ impl Table {
 /// Whether most of the first rows are named as columns are.
 fn repeats_names(head: &Head, columns: &[String]) -> bool {
     let columns: HashSet<String> = columns.iter().map(|name| names::key(name)).collect();
-    let labels: HashSet<String> = head.iter().map(|row| names::key(&cell::shown(&row[0]))).collect();
+    let labels: HashSet<String> =
+        head.iter().map(|row| names::key(&cell::shown(&row[0]))).collect();
     let shared = labels.intersection(&columns).count();
     shared >= 2 && 2 * shared > head.len()
-}
-
-/// A square matrix, whose rows and columns may be the same variables.
-struct Square {
-    /// Row by row, as in the file.
-    p: Vec<Option<Prob>>,
-    size: usize,
-    /// For each column, the row of the same variable.
-    row_of: Vec<usize>,
-    /// For each row, the column of the same variable.
-    column_of: Vec<usize>,
-}
-
-impl Square {
-    fn new(p: Vec<Option<Prob>>, row_of: Vec<usize>) -> Self {
-        let mut column_of: Vec<usize> = (0..row_of.len()).collect();
-        column_of.sort_unstable_by_key(|&column| row_of[column]);
-        Self { p, size: row_of.len(), row_of, column_of }
-    }
-
-    /// The cell of two variables, numbered as the columns are.
-    fn at(&self, i: usize, j: usize) -> Option<Prob> {
-        self.p[self.row_of[i] * self.size + j]
-    }
-
-    /// The lower and the upper cell of each pair that has both.
-    fn mirrored(&self) -> impl Iterator<Item = (Prob, Prob)> {
-        let pairs = (0..self.size).flat_map(|i| (0..i).map(move |j| (i, j)));
-        pairs.filter_map(|(i, j)| self.at(i, j).zip(self.at(j, i)))
-    }
-
-    fn is_symmetric(&self) -> bool {
-        self.mirrored().all(|(lower, upper)| is_same(lower, upper))
-    }
-
-    fn has_constant_diagonal(&self) -> bool {
-        (1..self.size).all(|i| self.at(i, i) == self.at(0, 0))
-    }
-
-    fn cells(&self) -> MatrixCells {
-        let is_long = self.mirrored().count() >= ENOUGH_PAIRS;
-        let is_filler = |side: fn((Prob, Prob)) -> Prob| {
-            [Prob::ZERO, Prob::ONE].iter().any(|&filler| self.mirrored().all(|pair| side(pair) == filler))
-        };
-        if self.is_symmetric() && (self.has_constant_diagonal() || self.mirrored().next().is_some()) {
-            MatrixCells::Pairs
-        } else if !self.has_constant_diagonal() {
-            MatrixCells::All
-        } else if is_filler(|(_, upper)| upper) {
-            MatrixCells::Lower
-        } else if is_filler(|(lower, _)| lower) {
-            MatrixCells::Upper
-        } else if is_long && self.mirrored().all(|(lower, upper)| lower.ln() <= upper.ln()) {
-            MatrixCells::Lower
-        } else if is_long && self.mirrored().all(|(lower, upper)| upper.ln() <= lower.ln()) {
-            MatrixCells::Upper
-        } else {
-            MatrixCells::OffDiagonal
-        }
-    }
-
-    /// Whether a cell, by its place in the file, is a test.
-    fn is_test(&self, cells: MatrixCells, row: usize, j: usize) -> bool {
-        let i = self.column_of[row];
-        match cells {
-            MatrixCells::All => true,
-            MatrixCells::OffDiagonal => i != j,
-            MatrixCells::Lower => i > j,
-            MatrixCells::Upper => i < j,
-            // A pair's upper cell stands for it, unless only the lower has a value.
-            MatrixCells::Pairs => {
-                let (first, second) = (i.min(j), i.max(j));
-                let only_lower = self.at(first, second).is_none() && self.at(second, first).is_some();
-                if only_lower { i > j } else { i < j }
-            }
-        }
-    }
-}
-
-fn is_same(a: Prob, b: Prob) -> bool {
-    a == b || (a.ln() - b.ln()).abs() <= SAME
 }
