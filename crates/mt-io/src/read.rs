@@ -71,7 +71,7 @@ struct Parsed {
 }
 
 /// A problem, with the field it lies in.
-type Fault = (Problem, Option<usize>);
+pub(crate) type Fault = (Problem, Option<usize>);
 
 impl Table {
     /// Reads the p-values and any other columns, given by index, in one pass.

@@ -5,6 +5,7 @@ use std::fmt;
 use crate::error::{listed, shown};
 use crate::known::position;
 use crate::part::Part;
+use crate::read::Fault;
 use crate::text::unquote;
 use crate::{Error, Problem, Table, cell, names};
 
@@ -136,13 +137,13 @@ impl Filter {
     }
 }
 
-/// The first filter that a row fails, and its field. A problem comes with its field too.
+/// The first filter that a row fails, and its field.
 #[inline]
 pub(crate) fn first_failed(
     filters: &[(&Filter, Option<usize>)],
     fields: &[&[u8]],
     decimal_comma: bool,
-) -> Result<Option<(usize, usize)>, (Problem, Option<usize>)> {
+) -> Result<Option<(usize, usize)>, Fault> {
     for (at, &(filter, field)) in filters.iter().enumerate() {
         let Some(field) = field else { continue };
         let passes = filter.passes(fields[field], decimal_comma);
