@@ -102,6 +102,9 @@ impl Args {
     }
 
     fn fit(&self, family: &Family, progress: &Progress) -> Result<Fit> {
+        if !self.allow_revealing_covariate {
+            family.check_covariates("--allow-revealing-covariate")?;
+        }
         let settings = Adapt::new().learner(self.learner).mask(self.mask()).seed(self.seed);
         let settings = settings.allow_revealing_covariates(self.allow_revealing_covariate);
         let settings = settings.assume_independent(self.assume_independent);

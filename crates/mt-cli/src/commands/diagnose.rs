@@ -45,6 +45,10 @@ pub fn run(args: &Args) -> Result<()> {
     let describe = |(column, check)| describe_covariate(column, check, summary);
     let checks: Vec<Value> = x.columns().iter().zip(&checks).map(describe).collect();
     summary.set("covariate_checks", checks);
+    if let Some(name) = family.covariate_from_test() {
+        summary
+            .warn(format!("The covariate '{name}' gives away the p-value, and AdaPT refuses it."));
+    }
     summary.assumptions(CHOOSE_FIRST);
     run.write_study(&mut family, |study| study.diagnose(&shape))?;
     run.finish()

@@ -5,6 +5,7 @@ mod adjust;
 mod bonus;
 mod diagnose;
 mod interfaces;
+mod layouts;
 mod outputs;
 mod pi0;
 mod star;

@@ -3,8 +3,11 @@
 mod cells;
 mod faults;
 mod in_memory;
+mod known;
 mod layouts;
+mod matrices;
 mod round_trip;
+mod selection;
 mod support;
 #[cfg(all(feature = "parquet", feature = "xlsx"))]
 mod typed_formats;

@@ -104,6 +104,9 @@ pub fn run(args: &Args) -> Result<()> {
     };
     let wanted = Wanted { covariates: heredity.is_none().then_some(&columns), ..Wanted::default() };
     let mut family = run.read(&args.files, &args.evidence, wanted)?;
+    if !args.allow_revealing_coordinate {
+        family.check_covariates("--allow-revealing-coordinate").map_err(|e| family.refusal(e))?;
+    }
     family.review(&mut run.summary)?;
     let read = |(path, heredity)| args.edges.read(path, heredity, &mut family, &mut run.summary);
     let hierarchy = args.edges.path.as_deref().zip(heredity).map(read).transpose()?;
