@@ -4,6 +4,7 @@ mod commands;
 mod family;
 mod findings;
 mod hints;
+mod memory;
 mod normal;
 mod options;
 mod progress;
@@ -14,6 +15,7 @@ use std::io::{self, Write};
 
 use std::process::ExitCode;
 
+use anyhow::Context;
 use clap::Parser;
 
 /// False discovery rates and the share of true nulls, from a file of test results
@@ -41,7 +43,8 @@ fn main() -> ExitCode {
     let pool = rayon::ThreadPoolBuilder::new().num_threads(threads.map_or(0, usize::from));
     // The main thread joins the pool, so that short parallel steps need no hand-over.
     let started = pool.use_current_thread().build_global();
-    match started.map_err(anyhow::Error::from).and_then(|()| command.run()) {
+    let refused = "the system has no memory or threads to spare: ask for more, or use --threads 1";
+    match started.context(refused).and_then(|()| command.run()) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
             let mut text = format!("error: {}\n", message(&error));

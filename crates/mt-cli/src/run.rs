@@ -46,8 +46,18 @@ impl Run {
             if let Some((_, what)) = taken.iter().find(|(other, _)| *other == identity(path)) {
                 bail!("{}: {option} would overwrite {what}: give it another name", path.display());
             }
+            let holds_it = |input: &&PathBuf| identity(path).starts_with(identity(input));
+            if let Some(folder) = inputs.iter().find(holds_it) {
+                bail!(
+                    "{}: {option} would become a part of the input {}: write it elsewhere",
+                    path.display(),
+                    folder.display()
+                );
+            }
             taken.push((identity(path), "the table"));
-            Ok(AtomicFile::create(path)?)
+            let file = AtomicFile::create(path)?;
+            file.draft_path().inspect(|draft| crate::memory::remove_on_exhaustion(draft));
+            Ok(file)
         };
         let table = match output.table.as_deref() {
             Some(path) if is_standard_output(path) => Some(TableTarget::StandardOutput),

@@ -58,6 +58,11 @@ impl AtomicFile {
         &self.name
     }
 
+    /// The draft's own name, where it needs one. A process that ends without dropping `self` should remove that file.
+    pub fn draft_path(&self) -> Option<&Path> {
+        if let Draft::Named(draft) = &self.draft { Some(draft) } else { None }
+    }
+
     /// Gives the draft its name, replacing any older file.
     ///
     /// # Errors

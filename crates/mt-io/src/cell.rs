@@ -3,7 +3,7 @@
 use mt_core::{ParseProbError, Prob};
 
 use crate::Problem;
-use crate::text::unquote;
+use crate::quotes::unquote;
 
 /// Letter case is ignored.
 const MISSING: [&str; 24] = [

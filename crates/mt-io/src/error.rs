@@ -61,6 +61,17 @@ pub enum Problem {
     /// The workbook does not have exactly one sheet that fits.
     #[error("name the sheet to read, one of {}", listed(.0))]
     Sheet(Vec<String>),
+    /// A folder holds no Parquet file, or holds some other file too.
+    #[error(
+        "a folder is read only if it holds Parquet files and nothing else: name the files to read"
+    )]
+    NotParquetParts,
+    /// A formula in a workbook has no result stored with it.
+    #[error(
+        "the formula here was never calculated: open the workbook in a spreadsheet program, recalculate \
+         it (Ctrl+Alt+F9 in Excel, Ctrl+Shift+F9 in LibreOffice) and save it, or write values instead"
+    )]
+    Uncalculated,
     /// A row does not have one field for each column.
     #[error(
         "the line has {found} fields where the table has {expected}: complete or remove the line, \
@@ -131,8 +142,8 @@ pub enum Problem {
         /// What to do instead.
         remedy: &'static str,
     },
-    /// The columns asked for do not fit in memory.
-    #[error("the columns do not fit in memory: use fewer, or a machine with more")]
+    /// What is read does not fit in memory.
+    #[error("out of memory: use fewer columns or rows, or a machine with more memory")]
     Memory,
     /// Text must be Unicode to go into a workbook or a Parquet file.
     #[error("{} is not UTF-8: save the input as UTF-8, or write CSV or TSV, which keep any text", shown(.0))]
@@ -158,6 +169,9 @@ impl Problem {
     pub(crate) fn reading(error: io::Error) -> Self {
         if error.raw_os_error().is_some() {
             Self::Read(error)
+        } else if error.to_string().contains("not enough memory") {
+            // zstd allocates for itself, and has only these words to report a failure.
+            Self::Memory
         } else {
             error.downcast().unwrap_or_else(Self::damaged)
         }

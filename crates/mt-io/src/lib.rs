@@ -1,14 +1,17 @@
 #![doc = include_str!("../README.md")]
 
 mod atomic;
+mod bgzf;
 mod cell;
 mod column;
 mod error;
+mod input;
 pub mod limits;
 pub mod names;
 #[cfg(feature = "parquet")]
 mod parquet;
 mod part;
+mod quotes;
 mod read;
 mod source;
 mod table;

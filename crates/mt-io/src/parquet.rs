@@ -4,25 +4,69 @@ use std::fs::File;
 use std::io::{self, Cursor, Read};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use parquet::basic::{Compression, ConvertedType};
-use parquet::file::reader::{FileReader, SerializedFileReader};
-use parquet::record::Field;
-use parquet::record::reader::RowIter;
-use parquet::schema::types::Type;
+use arrow_array::cast::AsArray;
+use arrow_array::types::{Float32Type, Float64Type};
+use arrow_array::{Array, ArrayRef, RecordBatch};
+use arrow_cast::cast;
+use arrow_cast::display::{ArrayFormatter, FormatOptions};
+use arrow_schema::{ArrowError, DataType, TimeUnit};
+use parquet::arrow::ProjectionMask;
+use parquet::arrow::arrow_reader::{
+    ArrowReaderMetadata, ParquetRecordBatchReader, ParquetRecordBatchReaderBuilder,
+};
+use parquet::basic::Compression;
 
+use crate::input::Key;
 use crate::limits::{self, MAX_ROWS};
 use crate::source::{Source, Stream};
-use crate::text::{Layout, Separator, push_field};
+use crate::text::{Layout, Separator, Shape, push_field, push_text};
 use crate::{Problem, cell};
 
-const TAB: Separator = Separator::Byte(b'\t');
-
-pub(crate) fn reader(source: &Source) -> Result<SerializedFileReader<File>, Problem> {
-    SerializedFileReader::new(source.file()?).map_err(Problem::damaged)
+/// The library panics on some damaged files.
+fn guarded<T, E: std::fmt::Display>(work: impl FnOnce() -> Result<T, E>) -> Result<T, Problem> {
+    match catch_unwind(AssertUnwindSafe(work)) {
+        Ok(outcome) => outcome.map_err(Problem::damaged),
+        Err(_) => Err(Problem::damaged("a column cannot be decoded")),
+    }
 }
 
-pub(crate) fn layout(source: &Source) -> Result<Layout, Problem> {
-    let reader = reader(source)?;
+pub(crate) fn metadata(source: &Source) -> Result<ArrowReaderMetadata, Problem> {
+    let file = source.file()?;
+    guarded(|| ArrowReaderMetadata::load(&file, Default::default()))
+}
+
+/// Some columns of a file, a batch of rows at a time.
+pub(crate) struct Batches(ParquetRecordBatchReader);
+
+impl Batches {
+    /// Reads all rows, or those of one row group.
+    pub fn new(
+        file: File,
+        metadata: &ArrowReaderMetadata,
+        fields: impl IntoIterator<Item = usize>,
+        group: Option<usize>,
+    ) -> Result<Self, Problem> {
+        let mut builder =
+            ParquetRecordBatchReaderBuilder::new_with_metadata(file, metadata.clone())
+                .with_projection(ProjectionMask::roots(metadata.parquet_schema(), fields));
+        if let Some(group) = group {
+            builder = builder.with_row_groups(vec![group]);
+        }
+        guarded(|| builder.build()).map(Self)
+    }
+}
+
+impl Iterator for Batches {
+    type Item = Result<RecordBatch, Problem>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        guarded(|| self.0.next().transpose()).transpose()
+    }
+}
+
+/// The layout of a file and its keys. A key that the file has a column for is dropped.
+pub(crate) fn layout(source: &Source, keys: &mut Vec<Key>) -> Result<Layout, Problem> {
+    let reader = metadata(source)?;
     let (metadata, limit) = (reader.metadata(), limits::expanded(source.size));
     let bytes: f64 = metadata.row_groups().iter().map(|group| group.total_byte_size() as f64).sum();
     // A value that repeats takes no room in the file, and eight bytes once read.
@@ -37,17 +81,19 @@ pub(crate) fn layout(source: &Source) -> Result<Layout, Problem> {
     {
         return Err(Problem::Unsupported("Brotli or LZO compression (Snappy and zstd are fine)"));
     }
-    let fields = metadata.file_metadata().schema().get_fields();
+    let fields = reader.schema().fields();
     if fields.is_empty() {
         return Err(Problem::Empty);
     }
+    keys.retain(|key| fields.find(&key.name).is_none());
+    let names = fields.iter().map(|field| field.name()).chain(keys.iter().map(|key| &key.name));
+    let numeric = fields.iter().map(|field| !is_text(plain(field.data_type())));
+    let numeric_keys =
+        keys.iter().map(|key| key.value.iter().all(|text| cell::is_number(text.as_bytes())));
     Ok(Layout {
-        separator: TAB,
-        names: fields.iter().map(|field| field.name().into()).collect(),
-        numeric: fields
-            .iter()
-            .map(|field| field.get_basic_info().converted_type() != ConvertedType::UTF8)
-            .collect(),
+        shape: Shape::any(Separator::TAB),
+        names: names.cloned().collect(),
+        numeric: numeric.chain(numeric_keys).collect(),
         preamble: Vec::new(),
         header: Some(Vec::new()),
         header_is_aligned: false,
@@ -58,73 +104,136 @@ pub(crate) fn layout(source: &Source) -> Result<Layout, Problem> {
     })
 }
 
-pub(crate) fn text(source: &Source, wanted: Option<&[usize]>) -> Result<Stream, Problem> {
-    let reader = reader(source)?;
-    let schema = reader.metadata().file_metadata().schema();
-    let decoded: Vec<bool> = (0..schema.get_fields().len())
-        .map(|j| wanted.is_none_or(|wanted| wanted.contains(&j)))
+/// The type of a column's values, whether or not they are stored as categories.
+pub(crate) fn plain(of: &DataType) -> &DataType {
+    match of {
+        DataType::Dictionary(_, values) => values,
+        other => other,
+    }
+}
+
+/// Older writers do not mark their bytes as text.
+fn is_text(of: &DataType) -> bool {
+    of.is_string() || matches!(of, DataType::Binary | DataType::LargeBinary | DataType::BinaryView)
+}
+
+/// With fields `wanted` for their values, the others are empty, and times and durations are given in seconds.
+pub(crate) fn text(
+    source: &Source,
+    keys: &[Key],
+    wanted: Option<&[usize]>,
+) -> Result<Stream, Problem> {
+    let metadata = metadata(source)?;
+    let decoded: Vec<bool> = (0..metadata.schema().fields().len())
+        .map(|field| wanted.is_none_or(|wanted| wanted.contains(&field)))
         .collect();
-    let fields = schema.get_fields().iter().zip(&decoded).filter(|(_, decoded)| **decoded);
-    let projection = Type::group_type_builder(schema.name())
-        .with_fields(fields.map(|(field, _)| field.clone()).collect())
-        .build();
-    let rows = projection
-        .and_then(|projection| RowIter::from_file_into(Box::new(reader)).project(Some(projection)));
-    Ok(Box::new(Lines { rows: rows.map_err(Problem::damaged)?, decoded, ready: Cursor::default() }))
+    let fields = (0..decoded.len()).filter(|&field| decoded[field]);
+    let batches = Batches::new(source.file()?, &metadata, fields, None)?;
+    let mut ending = Vec::new();
+    for key in keys {
+        ending.push(b'\t');
+        push_field(
+            &mut ending,
+            key.value.as_deref().unwrap_or("NA").as_bytes(),
+            Separator::TAB,
+            false,
+        );
+    }
+    ending.push(b'\n');
+    let in_seconds = wanted.is_some();
+    Ok(Box::new(Lines { batches, decoded, in_seconds, ending, ready: Cursor::default() }))
 }
 
 struct Lines {
-    rows: RowIter<'static>,
+    batches: Batches,
+    /// Whether each column is in the batches.
     decoded: Vec<bool>,
+    in_seconds: bool,
+    /// What follows the file's own fields on every line.
+    ending: Vec<u8>,
     ready: Cursor<Vec<u8>>,
-}
-
-impl Lines {
-    fn decode(&mut self, bytes: usize) -> Result<(), Problem> {
-        let out = self.ready.get_mut();
-        while out.len() < bytes
-            && let Some(row) = self.rows.next()
-        {
-            let row = row.map_err(Problem::damaged)?;
-            let mut values = row.get_column_iter();
-            for &decoded in &self.decoded {
-                if decoded && let Some((_, value)) = values.next() {
-                    push_value(out, value);
-                }
-                out.push(b'\t');
-            }
-            out.pop();
-            out.push(b'\n');
-        }
-        Ok(())
-    }
 }
 
 impl Read for Lines {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        if self.ready.position() == self.ready.get_ref().len() as u64 {
-            self.ready.get_mut().clear();
-            self.ready.set_position(0);
-            // The decoder panics on some damaged pages and on the interval type.
-            let decoded = catch_unwind(AssertUnwindSafe(|| self.decode(buffer.len())));
-            decoded
-                .unwrap_or_else(|_| Err(Problem::damaged("a column cannot be decoded")))
-                .map_err(io::Error::other)?;
+        while self.ready.position() == self.ready.get_ref().len() as u64
+            && let Some(batch) = self.batches.next()
+        {
+            batch.and_then(|batch| guarded(|| self.format(&batch))).map_err(io::Error::other)?;
         }
         self.ready.read(buffer)
     }
 }
 
-fn push_value(out: &mut Vec<u8>, value: &Field) {
-    // Quotes mark the text that looks like a number, so that it is written as text again.
-    let mut push_text = |text: &[u8]| push_field(out, text, TAB, cell::is_number(text));
-    match value {
-        Field::Str(text) => push_text(text.as_bytes()),
-        Field::Bytes(bytes) => push_text(bytes.data()),
-        Field::Null => out.extend(b"NA"),
-        Field::Bool(truth) => out.extend(cell::truth(*truth).as_bytes()),
-        Field::Double(number) => cell::push_number(out, *number),
-        Field::Float(number) => out.extend(zmij::Buffer::new().format(*number).as_bytes()),
-        other => push_field(out, other.to_string().as_bytes(), TAB, false),
+impl Lines {
+    fn format(&mut self, batch: &RecordBatch) -> Result<(), ArrowError> {
+        let arrays = batch.columns().iter().map(|array| simplified(array, self.in_seconds));
+        let arrays = arrays.collect::<Result<Vec<_>, _>>()?;
+        let mut columns = arrays.iter().map(printer).collect::<Result<Vec<_>, _>>()?;
+        self.ready.set_position(0);
+        let out = self.ready.get_mut();
+        out.clear();
+        for row in 0..batch.num_rows() {
+            let mut columns = arrays.iter().zip(&mut columns);
+            for &decoded in &self.decoded {
+                if decoded && let Some((array, print)) = columns.next() {
+                    if array.is_null(row) { out.extend(b"NA") } else { print(row, out)? }
+                }
+                out.push(b'\t');
+            }
+            out.pop();
+            out.extend(&self.ending);
+        }
+        Ok(())
     }
+}
+
+/// The same values in one of fewer types.
+fn simplified(array: &ArrayRef, in_seconds: bool) -> Result<ArrayRef, ArrowError> {
+    match plain(array.data_type()) {
+        text if is_text(text) => cast(array, &DataType::LargeBinary),
+        DataType::Null => cast(array, &DataType::Float64),
+        DataType::Timestamp(unit, _) | DataType::Duration(unit) if in_seconds => {
+            let per_second = match unit {
+                TimeUnit::Second => 1.0,
+                TimeUnit::Millisecond => 1e3,
+                TimeUnit::Microsecond => 1e6,
+                TimeUnit::Nanosecond => 1e9,
+            };
+            let ticks = cast(&cast(array, &DataType::Int64)?, &DataType::Float64)?;
+            let ticks = ticks.as_primitive::<Float64Type>();
+            Ok(std::sync::Arc::new(ticks.unary::<_, Float64Type>(|ticks| ticks / per_second)))
+        }
+        other => cast(array, other),
+    }
+}
+
+/// Appends the field of a row that has a value.
+type Printer<'a> = Box<dyn FnMut(usize, &mut Vec<u8>) -> Result<(), ArrowError> + 'a>;
+
+fn printer(array: &ArrayRef) -> Result<Printer<'_>, ArrowError> {
+    fn infallible<'a>(print: impl Fn(usize, &mut Vec<u8>) + 'a) -> Printer<'a> {
+        Box::new(move |row, out| {
+            print(row, out);
+            Ok(())
+        })
+    }
+    Ok(if let Some(numbers) = array.as_primitive_opt::<Float64Type>() {
+        infallible(|row, out| cell::push_number(out, numbers.value(row)))
+    } else if let Some(numbers) = array.as_primitive_opt::<Float32Type>() {
+        infallible(|row, out| out.extend(zmij::Buffer::new().format(numbers.value(row)).as_bytes()))
+    } else if let Some(flags) = array.as_boolean_opt() {
+        infallible(|row, out| out.extend(cell::truth(flags.value(row)).as_bytes()))
+    } else if let Some(texts) = array.as_binary_opt::<i64>() {
+        infallible(|row, out| push_text(out, texts.value(row)))
+    } else {
+        const OPTIONS: FormatOptions = FormatOptions::new().with_null("NA");
+        let (formatter, mut text) = (ArrayFormatter::try_new(array, &OPTIONS)?, String::new());
+        Box::new(move |row, out| {
+            text.clear();
+            formatter.value(row).write(&mut text)?;
+            push_field(out, text.as_bytes(), Separator::TAB, false);
+            Ok(())
+        })
+    })
 }

@@ -1,12 +1,14 @@
 //! One file of a table.
 
+use std::collections::BTreeMap;
 use std::io::{Cursor, Read};
 use std::path::Path;
 use std::sync::OnceLock;
 
+use crate::input::Key;
 use crate::limits::MAX_LINE;
 use crate::source::{Container, Source, Stream};
-use crate::text::{Chunks, Layout, Separator, sniff};
+use crate::text::{Chunks, Layout, Record, Separator, sniff};
 use crate::{Error, Problem, cell};
 
 /// The layout is found from this many bytes, or from more if they hold too few lines.
@@ -22,6 +24,11 @@ pub(crate) struct Part {
     pub fields: Vec<Option<usize>>,
     /// The rows in each chunk, once a pass has counted them. Text is cut at the same places every time.
     pub chunk_rows: OnceLock<Vec<usize>>,
+    /// The last fields of every row, which the names of its folders give.
+    #[cfg_attr(not(feature = "parquet"), expect(dead_code))]
+    pub keys: Vec<Key>,
+    /// The fields that hold formulas with no result, each with the line of its first.
+    uncalculated: BTreeMap<usize, u64>,
 }
 
 /// How to open a file.
@@ -35,10 +42,19 @@ pub(crate) struct Opening<'a> {
 
 impl Part {
     fn new(name: String, source: Source, layout: Layout) -> Self {
-        Self { name, source, layout, fields: Vec::new(), chunk_rows: OnceLock::new() }
+        Self {
+            name,
+            source,
+            layout,
+            fields: Vec::new(),
+            chunk_rows: OnceLock::new(),
+            keys: Vec::new(),
+            uncalculated: BTreeMap::new(),
+        }
     }
 
-    pub fn open(path: &Path, opening: Opening) -> Result<Self, Error> {
+    #[cfg_attr(not(feature = "parquet"), expect(unused_variables))]
+    pub fn open(path: &Path, keys: Vec<Key>, opening: Opening) -> Result<Self, Error> {
         let name = if path == Path::new("-") {
             "standard input".into()
         } else {
@@ -48,13 +64,14 @@ impl Part {
         let source = Source::new(path).map_err(fail)?;
         match source.container {
             #[cfg(feature = "xlsx")]
-            Container::Xlsx => crate::xlsx::open(&name, &source, opening),
+            Container::Xlsx => Self::of_workbook(&name, &source, opening),
             #[cfg(feature = "parquet")]
             Container::Parquet => {
-                let layout = crate::parquet::layout(&source).map_err(fail)?;
-                Ok(Self::new(name, source, layout))
+                let mut keys = keys;
+                let layout = crate::parquet::layout(&source, &mut keys).map_err(fail)?;
+                Ok(Self { keys, ..Self::new(name, source, layout) })
             }
-            Container::Text { .. } | Container::Gzip { .. } | Container::Zstd => {
+            Container::Text { .. } | Container::Gzip | Container::Zstd => {
                 Self::of_text(name, source, opening)
             }
             #[cfg(not(all(feature = "xlsx", feature = "parquet")))]
@@ -62,7 +79,34 @@ impl Part {
         }
     }
 
-    pub fn of_text(name: String, source: Source, opening: Opening) -> Result<Self, Error> {
+    /// The one sheet that holds a table, or else the one that holds p-values.
+    #[cfg(feature = "xlsx")]
+    fn of_workbook(file: &str, source: &Source, opening: Opening) -> Result<Self, Error> {
+        let fail = |problem: Problem| problem.in_file(file);
+        let mut workbook = crate::xlsx::Workbook::open(source).map_err(fail)?;
+        let (all, wanted) = (workbook.sheet_names(), workbook.candidates(opening.sheet));
+        let mut tables = Vec::new();
+        for title in &wanted {
+            let name = if all.len() > 1 { format!("{file}, sheet '{title}'") } else { file.into() };
+            let sheet = workbook.read(title).map_err(fail)?;
+            let text = Source::copy_of(&sheet.text[..]).map_err(fail)?;
+            match Self::of_text(name, text, opening) {
+                Ok(table) => {
+                    tables.push(Self { uncalculated: sheet.uncalculated(&table.layout), ..table })
+                }
+                Err(Error { problem: Problem::Empty, .. }) if wanted.len() > 1 => {}
+                Err(error) => return Err(error),
+            }
+        }
+        if tables.len() > 1 {
+            tables.retain(|table| {
+                table.layout.names.iter().any(|name| crate::names::is_p_value(name))
+            });
+        }
+        tables.pop().filter(|_| tables.is_empty()).ok_or_else(|| fail(Problem::Sheet(all)))
+    }
+
+    fn of_text(name: String, source: Source, opening: Opening) -> Result<Self, Error> {
         let fail = |problem: Problem| problem.in_file(&name);
         let (head, complete) = head(source.text().map_err(fail)?).map_err(fail)?;
         if memchr::memchr_iter(0, &head).count() > head.len() / 8 {
@@ -89,16 +133,22 @@ impl Part {
         self.source.file().map(drop).map_err(|problem| self.error(problem))
     }
 
-    /// The text below the header. Fields that are not `wanted` may be left empty.
-    #[cfg_attr(not(feature = "parquet"), expect(unused_variables))]
+    /// The text below the header, either all of it to be shown or with only some fields `wanted` for their values.
+    /// The others may then be left empty.
     pub fn chunks(&self, wanted: Option<&[usize]>) -> Result<Chunks, Error> {
+        for field in wanted.unwrap_or_default() {
+            if let Some(&line) = self.uncalculated.get(field) {
+                let error = self.error(Problem::Uncalculated).on_line(line);
+                return Err(error.in_column(&self.layout.names[*field]));
+            }
+        }
         let stream = match self.source.container {
             #[cfg(feature = "parquet")]
-            Container::Parquet => crate::parquet::text(&self.source, wanted),
+            Container::Parquet => crate::parquet::text(&self.source, &self.keys, wanted),
             _ => self.source.text(),
         };
         let chunks = stream
-            .and_then(|stream| Chunks::new(stream, self.layout.separator, self.layout.skip.0));
+            .and_then(|stream| Chunks::new(stream, self.layout.shape.clone(), self.layout.skip.0));
         chunks.map_err(|problem| self.error(problem))
     }
 
@@ -115,7 +165,7 @@ impl Part {
                 return Ok(());
             }
             let mut fields = Vec::new();
-            for record in layout.separator.records(&chunk) {
+            for record in layout.records(&chunk) {
                 if layout.is_row(&record) {
                     layout
                         .split(&record, layout.width(), &mut fields)
@@ -154,14 +204,14 @@ fn head(mut stream: Stream) -> Result<(Vec<u8>, bool), Problem> {
 /// If the text is several numbers on one line, the same numbers on a line each.
 fn list_on_one_line(text: &[u8]) -> Option<Vec<u8>> {
     let line = text.trim_ascii();
-    let record = Separator::Blanks.record(line);
+    let record = Record::line(line);
     if record.len() < line.len() || cell::is_number(line) {
         return None;
     }
     [Separator::Byte(b';'), Separator::Byte(b','), Separator::Blanks].into_iter().find_map(
         |separator| {
             let mut fields = Vec::new();
-            let several = separator.split(&record, usize::MAX, &mut fields) > 1;
+            let several = record.split(separator, usize::MAX, &mut fields) > 1;
             let is_entry = |field: &&[u8]| cell::is_number(field) || cell::is_missing(field);
             (several && fields.iter().all(is_entry)).then(|| fields.join(&b'\n'))
         },

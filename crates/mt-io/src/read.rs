@@ -213,7 +213,7 @@ impl Plan<'_> {
 
         let (layout, mut fields) = (self.layout, Vec::new());
         let wanted = self.fields().max().unwrap_or(0) + 1;
-        for record in layout.separator.records(chunk) {
+        for record in layout.records(chunk) {
             if layout.is_row(&record) {
                 layout.split(&record, wanted, &mut fields).map_err(|problem| (problem, None))?;
                 if let Some((field, scale)) = self.p {

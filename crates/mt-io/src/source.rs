@@ -1,28 +1,25 @@
 //! Where a table's bytes come from. Every source can be read again from its start, so no text is held in memory.
 
 use std::fs::File;
-use std::io::{self, Read, Seek, SeekFrom};
+use std::io::{self, Read, Seek};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use flate2::read::MultiGzDecoder;
 
-use crate::Problem;
 use crate::limits::{self, MAX_LINE};
+use crate::{Problem, bgzf};
 
 pub(crate) type Stream = Box<dyn Read + Send>;
 
 pub(crate) const BYTE_ORDER_MARK: &[u8] = b"\xef\xbb\xbf";
-/// The empty block that ends every bgzip file.
-pub(crate) const BGZF_END: &[u8; 28] =
-    b"\x1f\x8b\x08\x04\0\0\0\0\0\xff\x06\0BC\x02\0\x1b\0\x03\0\0\0\0\0\0\0\0\0";
 
 /// A file's format, as its first bytes tell it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Container {
     Text { marked: bool },
-    Gzip { blocked: bool },
+    Gzip,
     Zstd,
     Xlsx,
     Parquet,
@@ -80,19 +77,13 @@ impl Source {
 
     fn identify(store: Store, size: u64) -> Result<Self, Problem> {
         let mut source = Self { store, size, container: Container::Text { marked: false } };
-        let mut file = source.file()?;
         let mut bytes = Vec::new();
-        (&file).take(START).read_to_end(&mut bytes).map_err(Problem::Read)?;
+        source.file()?.take(START).read_to_end(&mut bytes).map_err(Problem::Read)?;
         source.container = container(&bytes)?;
-        // Cut between two blocks, a bgzip file is still a valid gzip file.
-        if source.container == (Container::Gzip { blocked: true }) {
-            bytes.clear();
-            file.seek(SeekFrom::Start(size.saturating_sub(BGZF_END.len() as u64)))
-                .and_then(|_| file.read_to_end(&mut bytes))
-                .map_err(Problem::Read)?;
-            if bytes != BGZF_END {
-                return Err(Problem::damaged("bgzip's end marker is missing"));
-            }
+        if source.container == Container::Gzip
+            && bgzf::is_cut_short(source.file()?).map_err(Problem::Read)?
+        {
+            return Err(Problem::damaged("bgzip's end marker is missing"));
         }
         Ok(source)
     }
@@ -117,13 +108,12 @@ impl Source {
     pub fn text(&self) -> Result<Stream, Problem> {
         let (file, limit) = (self.file()?, limits::expanded(self.size));
         let bytes: Stream = match self.container {
-            Container::Gzip { .. } => {
-                Box::new(Capped(MultiGzDecoder::new(file).take(limit), limit))
+            Container::Gzip => Box::new(Capped(MultiGzDecoder::new(file).take(limit), limit)),
+            Container::Zstd => {
+                let mut decoder = zstd::Decoder::new(file).map_err(Problem::reading)?;
+                decoder.window_log_max(ZSTD_WINDOW_LOG).map_err(Problem::reading)?;
+                Box::new(Capped(decoder.take(limit), limit))
             }
-            Container::Zstd => Box::new(Capped(
-                zstd::Decoder::new(file).map_err(Problem::reading)?.take(limit),
-                limit,
-            )),
             _ => Box::new(file),
         };
         Ok(Box::new(
@@ -133,13 +123,16 @@ impl Source {
 }
 
 /// How many bytes tell the format.
-const START: u64 = 16;
+const START: u64 = 8;
+/// The largest window that `zstd --long` can use.
+const ZSTD_WINDOW_LOG: u32 = if usize::BITS < 64 { 30 } else { 31 };
 
 fn container(start: &[u8]) -> Result<Container, Problem> {
     let other = |name| Err(Problem::Unsupported(name));
     match start {
-        [0x1f, 0x8b, ..] => Ok(Container::Gzip { blocked: start.get(12..14) == Some(b"BC") }),
-        [0x28, 0xb5, 0x2f, 0xfd, ..] => Ok(Container::Zstd),
+        [0x1f, 0x8b, ..] => Ok(Container::Gzip),
+        // The second is a skippable frame, which pzstd puts first.
+        [0x28, 0xb5, 0x2f, 0xfd, ..] | [0x50..=0x5f, 0x2a, 0x4d, 0x18, ..] => Ok(Container::Zstd),
         [b'P', b'K', 3, 4, ..] => Ok(Container::Xlsx),
         [b'P', b'A', b'R', b'1', 0x15 | 0, ..] => Ok(Container::Parquet),
         [0xd0, 0xcf, 0x11, 0xe0, ..] => other("an .xls or password-protected workbook"),

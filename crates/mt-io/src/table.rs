@@ -3,6 +3,7 @@ use std::path::Path;
 
 use mt_core::PValues;
 
+use crate::input::{self, Input};
 use crate::part::{Opening, Part};
 
 use crate::{Column, Error, Kind, PColumn, Place, Problem, Scale, cell, names};
@@ -19,7 +20,7 @@ pub struct Table {
 }
 
 impl Table {
-    /// Opens a file, or standard input for `-`. The format is told by the content, not by the name.
+    /// Opens a file, a folder of Parquet parts, or standard input for `-`. The format is told by the content, not by the name.
     ///
     /// # Errors
     /// If the file cannot be read or holds no table.
@@ -48,11 +49,11 @@ impl Table {
     fn open_as(paths: &[impl AsRef<Path>], opening: Opening) -> Result<Self, Error> {
         let mut table = Self { parts: Vec::new(), names: Vec::new(), rows: None };
         let (mut opened, mut columns) = (HashSet::new(), HashMap::new());
-        for path in paths.iter().map(AsRef::as_ref) {
-            if !opened.insert(path.canonicalize().unwrap_or_else(|_| path.into())) {
+        for Input { path, keys } in input::list(paths)? {
+            if !opened.insert(path.canonicalize().unwrap_or_else(|_| path.clone())) {
                 return Err(Problem::Repeated.in_file(path.display()));
             }
-            let mut part = Part::open(path, opening)?;
+            let mut part = Part::open(&path, keys, opening)?;
             // Columns of the same name are matched in their order.
             let mut copies = HashMap::new();
             for (field, name) in part.layout.names.iter().enumerate() {

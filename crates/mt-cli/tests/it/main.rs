@@ -4,6 +4,8 @@ mod adapt;
 mod adjust;
 mod bonus;
 mod diagnose;
+#[cfg(target_os = "linux")]
+mod memory;
 mod outputs;
 mod pi0;
 mod star;

@@ -89,6 +89,19 @@ fn a_killed_run_leaves_the_old_output_and_nothing_else() {
 }
 
 #[test]
+fn an_output_may_not_join_the_folder_that_is_read() {
+    let folder = Folder::with(table(mixed()));
+    std::fs::create_dir(folder.path("parts")).unwrap();
+    folder.text("adjust in.csv -o parts/a.parquet");
+    folder.text("adjust parts -o all.csv");
+    assert_eq!(folder.numbers("all.csv", "p"), folder.numbers("in.csv", "p"));
+    assert_mentions(
+        &folder.error("adjust parts -o parts/b.parquet"),
+        &["a part of the input parts"],
+    );
+}
+
+#[test]
 fn markup_and_escapes_in_names_stay_text() {
     let rows: String =
         mixed().zip(0..).map(|(p, i)| format!("<img/src={i}>,{p},{}\n", i % 7)).collect();

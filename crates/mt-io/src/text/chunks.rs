@@ -4,7 +4,7 @@ use std::io::{self, Read};
 
 use memchr::{memchr, memrchr2};
 
-use super::Separator;
+use super::Shape;
 use crate::Problem;
 use crate::limits::MAX_LINE;
 use crate::source::Stream;
@@ -14,17 +14,17 @@ const CHUNK: usize = 256 << 10;
 
 pub(crate) struct Chunks {
     stream: Stream,
-    separator: Separator,
+    shape: Shape,
     /// The start of a record that the last chunk could not finish.
     carried: Vec<u8>,
 }
 
 impl Chunks {
     /// Starts `skip` bytes into the stream.
-    pub fn new(mut stream: Stream, separator: Separator, skip: usize) -> Result<Self, Problem> {
+    pub fn new(mut stream: Stream, shape: Shape, skip: usize) -> Result<Self, Problem> {
         io::copy(&mut stream.by_ref().take(skip as u64), &mut io::sink())
             .map_err(Problem::reading)?;
-        Ok(Self { stream, separator, carried: Vec::new() })
+        Ok(Self { stream, shape, carried: Vec::new() })
     }
 
     /// Hands `work` one batch of chunks after another, while the next batch is being read.
@@ -92,10 +92,6 @@ impl Chunks {
         if memchr(b'"', lines).is_none() {
             return lines.len();
         }
-        self.separator
-            .records(lines)
-            .take_while(|record| !record.open)
-            .map(|record| record.len())
-            .sum()
+        self.shape.records(lines).take_while(|record| !record.open).map(|record| record.len()).sum()
     }
 }

@@ -1,15 +1,15 @@
-//! Records and fields as slices of the input, so that a row can be written back byte for byte.
+//! Where one record ends and the next begins.
+//!
+//! A CSV parser lets a quote that opens a field run to the next quote, wherever that is. Many tools write their text
+//! unescaped, so two stray quotes would then hide all the rows between them. Here a quoted field never holds a row.
 
-use std::borrow::Cow;
+use std::cell::LazyCell;
 
-use memchr::{memchr, memchr_iter, memchr3};
+use memchr::{memchr_iter, memchr2, memchr3};
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Separator {
-    Byte(u8),
-    /// Any run of spaces and tabs.
-    Blanks,
-}
+use super::Separator;
+use super::fields::{Escape, Quote};
+use crate::cell;
 
 /// One line, or several if a quoted field holds line ends.
 #[derive(Debug, Clone, Copy)]
@@ -18,22 +18,38 @@ pub(crate) struct Record<'a> {
     pub text: &'a [u8],
     /// LF, CRLF or CR; empty on an unfinished last line.
     pub end: &'a [u8],
-    has_quote: bool,
+    /// `None` if it has no quote.
+    escape: Option<Escape>,
     /// A quote is still open at the end of the input, so more input could change this record.
     pub open: bool,
 }
 
 impl<'a> Record<'a> {
+    /// The record whose text is the first `length` of `bytes`.
+    #[inline]
+    fn cut(bytes: &'a [u8], length: usize, escape: Option<Escape>) -> Self {
+        let (text, rest) = bytes.split_at(length);
+        let end = if rest.starts_with(b"\r\n") { 2 } else { rest.len().min(1) };
+        Self { text, end: &rest[..end], escape, open: false }
+    }
+
+    /// The first line of `bytes`, whatever quotes it leaves open.
+    pub fn line(bytes: &'a [u8]) -> Self {
+        let length = memchr2(b'\n', b'\r', bytes).unwrap_or(bytes.len());
+        Self::cut(bytes, length, bytes[..length].contains(&b'"').then_some(Escape::Doubled))
+    }
+
     pub fn len(&self) -> usize {
         self.text.len() + self.end.len()
     }
 
     /// The number of lines it spans.
     pub fn lines(&self) -> u64 {
-        1 + if self.has_quote { memchr_iter(b'\n', self.text).count() as u64 } else { 0 }
+        let end = self.end.last().copied().unwrap_or(b'\n');
+        1 + self.escape.map_or(0, |_| memchr_iter(end, self.text).count() as u64)
     }
 
-    pub fn is_comment(&self) -> bool {
+    pub fn starts_with_hash(&self) -> bool {
         self.text.starts_with(b"#")
     }
 
@@ -42,83 +58,51 @@ impl<'a> Record<'a> {
         let marks = self.text.iter().take_while(|&&byte| byte == b'#').count();
         Self { text: &self.text[marks..], ..self }
     }
+
+    /// Puts at least the first `wanted` fields in `fields`, quotes and padding included, and returns the number of all.
+    #[inline]
+    pub fn split(&self, separator: Separator, wanted: usize, fields: &mut Vec<&'a [u8]>) -> usize {
+        separator.split(self.text, self.escape, wanted, fields)
+    }
 }
 
-enum Quote {
-    /// The field's closing quote lies just before this position.
-    Closed(usize),
-    /// The quote is part of the text.
-    Literal,
-    Open,
+/// What the rows of a table look like.
+#[derive(Debug, Clone)]
+pub(crate) struct Shape {
+    pub separator: Separator,
+    /// For each column, whether it holds numbers. Empty if rows are not to be told by their look.
+    pub numeric: Vec<bool>,
 }
 
-fn is_blank(byte: u8) -> bool {
-    byte == b' ' || byte == b'\t'
-}
-
-impl Separator {
-    /// The byte to write between fields.
-    pub fn byte(self) -> u8 {
-        match self {
-            Self::Byte(byte) => byte,
-            Self::Blanks => b' ',
-        }
+impl Shape {
+    /// For text in which every quoted field is taken at its word.
+    pub fn any(separator: Separator) -> Self {
+        Self { separator, numeric: Vec::new() }
     }
 
-    /// Whether a field ends at the start of `bytes`, give or take some padding.
-    fn borders<'a>(self, mut bytes: impl Iterator<Item = &'a u8>) -> bool {
-        match self {
-            Self::Byte(separator) => bytes
-                .find(|&&byte| byte != b' ')
-                .is_none_or(|&byte| byte == separator || byte == b'\n' || byte == b'\r'),
-            Self::Blanks => bytes.next().is_none_or(u8::is_ascii_whitespace),
+    /// Whether a record looks like a row. It has a field for each column, and if there are columns of numbers, then
+    /// some hold a value and at most half hold other text.
+    pub fn fits(&self, record: &Record) -> bool {
+        let (width, mut fields) = (self.numeric.len(), Vec::new());
+        if width == 0
+            || record.text.is_empty()
+            || record.split(self.separator, width, &mut fields) != width
+        {
+            return false;
         }
-    }
-
-    /// Follows the quote at `start`. Inside, a quote is doubled, or follows a backslash as R's `write.table` has it.
-    fn follow_quote(self, bytes: &[u8], start: usize) -> Quote {
-        let mut at = start + 1;
-        while let Some(found) = memchr(b'"', &bytes[at..]) {
-            at += found + 1;
-            let escaped = bytes[at - 2] == b'\\';
-            let closes = |at: usize| self.borders(bytes[at..].iter());
-            if bytes.get(at) == Some(&b'"') {
-                at += usize::from(!(escaped && closes(at + 1)));
-            } else if closes(at) && !(escaped && bytes.get(at) == Some(&b' ')) {
-                return Quote::Closed(at);
-            } else if !escaped {
-                return Quote::Literal;
+        let (mut columns, mut values, mut texts) = (0, 0, 0);
+        for (field, _) in fields.iter().zip(&self.numeric).filter(|&(_, &numeric)| numeric) {
+            columns += 1;
+            if cell::is_number(field) || cell::is_missing(field) {
+                values += usize::from(!cell::shown(field).is_empty());
+            } else {
+                texts += 1;
             }
         }
-        Quote::Open
+        columns == 0 || (values > 0 && 2 * texts <= columns)
     }
 
-    /// The record at the start of `bytes`.
-    #[inline]
-    pub fn record(self, bytes: &[u8]) -> Record<'_> {
-        let (mut at, mut has_quote, mut open) = (0, false, false);
-        loop {
-            at = memchr3(b'\n', b'\r', b'"', &bytes[at..]).map_or(bytes.len(), |found| at + found);
-            let end = match bytes[at..] {
-                [] => 0,
-                [b'\r', b'\n', ..] => 2,
-                [b'"', ..] => {
-                    has_quote = true;
-                    let opens = self.borders(bytes[..at].iter().rev());
-                    match if opens { self.follow_quote(bytes, at) } else { Quote::Literal } {
-                        Quote::Closed(after) => at = after,
-                        Quote::Literal => at += 1,
-                        Quote::Open => (at, open) = (at + 1, true),
-                    }
-                    continue;
-                }
-                _ => 1,
-            };
-            return Record { text: &bytes[..at], end: &bytes[at..at + end], has_quote, open };
-        }
-    }
-
-    pub fn records(self, mut bytes: &[u8]) -> impl Iterator<Item = Record<'_>> {
+    pub fn records<'a>(&self, mut bytes: &'a [u8]) -> impl Iterator<Item = Record<'a>> {
         std::iter::from_fn(move || {
             let record = (!bytes.is_empty()).then(|| self.record(bytes))?;
             bytes = &bytes[record.len()..];
@@ -126,88 +110,56 @@ impl Separator {
         })
     }
 
-    /// Puts at least the first `wanted` fields in `fields`, quotes and padding included, and returns the number of all.
+    /// The record at the start of `bytes`.
     #[inline]
-    pub fn split<'a>(
-        self,
-        record: &Record<'a>,
-        wanted: usize,
-        fields: &mut Vec<&'a [u8]>,
-    ) -> usize {
-        /// From this many bytes up, counting separators is faster than finding each.
-        const LONG: usize = 64;
-        fields.clear();
-        let mut rest = record.text;
-        let past_quotes = |field: &[u8]| {
-            let start = field.iter().take_while(|&&byte| byte == b' ').count();
-            match field
-                .get(start)
-                .filter(|&&byte| byte == b'"')
-                .map(|_| self.follow_quote(field, start))
-            {
-                Some(Quote::Closed(after)) => after,
-                _ => 0,
-            }
-        };
-        let mut count = 0;
-        loop {
-            if self == Self::Blanks {
-                rest = rest.trim_ascii_start();
-                if rest.is_empty() {
-                    return count;
-                }
-            }
-            let from = if record.has_quote { past_quotes(rest) } else { 0 };
-            let found = match self {
-                Self::Byte(byte) if count >= wanted && rest.len() > LONG && !record.has_quote => {
-                    return count + 1 + memchr_iter(byte, rest).count();
-                }
-                Self::Byte(byte) => memchr(byte, &rest[from..]),
-                Self::Blanks => rest[from..].iter().position(|&byte| is_blank(byte)),
-            };
-            if count < wanted {
-                fields.push(found.map_or(rest, |found| &rest[..from + found]));
-            }
-            count += 1;
-            let Some(found) = found else { return count };
-            rest = &rest[from + found + 1..];
+    pub fn record<'a>(&self, bytes: &'a [u8]) -> Record<'a> {
+        match memchr3(b'\n', b'\r', b'"', bytes) {
+            Some(quote) if bytes[quote] == b'"' => self.record_with_quotes(bytes, quote),
+            end => Record::cut(bytes, end.unwrap_or(bytes.len()), None),
         }
     }
+
+    /// Whatever is valid by RFC 4180 is read by it. R's escapes are tried only on the rest.
+    fn record_with_quotes<'a>(&self, bytes: &'a [u8], first_quote: usize) -> Record<'a> {
+        let standard = self.scan(bytes, first_quote, Escape::Doubled);
+        if !standard.has_stray_quote {
+            return standard.record;
+        }
+        let from_r = self.scan(bytes, first_quote, Escape::Backslash);
+        let open = standard.record.open || from_r.record.open;
+        Record { open, ..if from_r.has_stray_quote { standard.record } else { from_r.record } }
+    }
+
+    fn scan<'a>(&self, bytes: &'a [u8], first_quote: usize, escape: Escape) -> Scanned<'a> {
+        let starts_as_row = LazyCell::new(|| self.fits(&Record::line(bytes)));
+        let may_hold = |rest: &[u8]| {
+            let line = Record::line(rest);
+            // Where the field ends on this line, the record's later fields can make it look like a row.
+            let may_end_here = line.escape.is_some();
+            !self.fits(&line) || (may_end_here && !*starts_as_row)
+        };
+        let (mut at, mut has_stray_quote, mut open) = (first_quote, false, false);
+        while bytes.get(at) == Some(&b'"') {
+            let quote = if self.separator.borders(bytes[..at].iter().rev()) {
+                self.separator.follow_quote(bytes, at, escape, may_hold)
+            } else {
+                Quote::Stray
+            };
+            if let Quote::Closed(after) = quote {
+                at = after;
+            } else {
+                at += 1;
+                has_stray_quote = true;
+                open |= matches!(quote, Quote::Open);
+            }
+            at = memchr3(b'\n', b'\r', b'"', &bytes[at..]).map_or(bytes.len(), |found| at + found);
+        }
+        Scanned { record: Record { open, ..Record::cut(bytes, at, Some(escape)) }, has_stray_quote }
+    }
 }
 
-pub(crate) fn is_quoted(field: &[u8]) -> bool {
-    matches!(field.trim_ascii(), [b'"', .., b'"'])
-}
-
-/// The text of a field, without its quotes.
-pub(crate) fn unquote(field: &[u8]) -> Cow<'_, [u8]> {
-    let [b'"', inner @ .., b'"'] = field.trim_ascii() else { return field.into() };
-    if !inner.contains(&b'"') {
-        return inner.into();
-    }
-    let doubled = inner.split(|&byte| byte != b'"').all(|quotes| quotes.len() % 2 == 0);
-    let escape = if doubled { b'"' } else { b'\\' };
-    let (mut text, mut rest) = (Vec::new(), inner);
-    while let [byte, after @ ..] = rest {
-        let escaped = *byte == escape && after.starts_with(b"\"");
-        text.push(if escaped { b'"' } else { *byte });
-        rest = &after[usize::from(escaped)..];
-    }
-    text.into()
-}
-
-/// Appends `text` as one field, in quotes if it needs them or if `quote` is set.
-pub(crate) fn push_field(out: &mut Vec<u8>, text: &[u8], separator: Separator, quote: bool) {
-    let breaks = match separator {
-        Separator::Byte(byte) => text.contains(&byte),
-        Separator::Blanks => text.is_empty() || text.iter().any(|&byte| is_blank(byte)),
-    };
-    if !(quote || breaks || memchr3(b'\n', b'\r', b'"', text).is_some()) {
-        return out.extend_from_slice(text);
-    }
-    out.push(b'"');
-    for &byte in text {
-        out.extend(std::iter::repeat_n(byte, 1 + usize::from(byte == b'"')));
-    }
-    out.push(b'"');
+/// A record as it is read with one kind of escape.
+struct Scanned<'a> {
+    record: Record<'a>,
+    has_stray_quote: bool,
 }

@@ -2,8 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::layout::is_filler;
-use super::{Layout, Record, Separator};
+use super::layout::{is_filler, is_never_a_row};
+use super::{Layout, Record, Separator, Shape};
 use crate::cell::{self, Mark, shown};
 use crate::limits::MAX_COLUMNS;
 use crate::{Problem, names};
@@ -15,7 +15,7 @@ const SAMPLE_FIELDS: usize = 4 * MAX_COLUMNS;
 
 /// In order of preference.
 const SEPARATORS: [Separator; 5] = [
-    Separator::Byte(b'\t'),
+    Separator::TAB,
     Separator::Byte(b';'),
     Separator::Byte(b','),
     Separator::Byte(b'|'),
@@ -30,6 +30,8 @@ struct Line<'a> {
     fields: Vec<&'a [u8]>,
     width: usize,
     numbers: usize,
+    /// Whether it starts with `#` and is not known to be a row.
+    is_comment: bool,
 }
 
 /// The sample as one separator splits it.
@@ -64,7 +66,7 @@ pub(crate) fn sniff(head: &[u8], bare: bool) -> Result<Layout, (Problem, Option<
     let header = best.header();
     if header.is_none()
         && let Some(line) =
-            best.above_data().iter().rfind(|line| !line.record.is_comment() && line.names_p())
+            best.above_data().iter().rfind(|line| !line.is_comment && line.names_p())
         && best.width > 1
     {
         return Err((
@@ -72,29 +74,46 @@ pub(crate) fn sniff(head: &[u8], bare: bool) -> Result<Layout, (Problem, Option<
             Some(line.above.1 + 1),
         ));
     }
-    Ok(best.layout(head, header))
+    let mut layout = best.layout(head, header);
+    if header.is_none() {
+        take_rows_from_preamble(&mut layout);
+    }
+    Ok(layout)
+}
+
+/// Without a header, first rows that start with `#` have so far passed for comments.
+fn take_rows_from_preamble(layout: &mut Layout) {
+    let is_row = |record: &Record| {
+        record.starts_with_hash() && layout.is_row(record) && layout.shape.fits(record)
+    };
+    let above = layout.records(&layout.preamble).take_while(|record| !is_row(record));
+    layout.skip =
+        above.fold((0, 0), |above, record| (above.0 + record.len(), above.1 + record.lines()));
+    layout.preamble.truncate(layout.skip.0);
 }
 
 /// The first records that hold something. Of a run of comments only the last is kept, as it may be the header.
-fn sample(head: &[u8], separator: Separator) -> Vec<Line<'_>> {
+fn sample<'a>(head: &'a [u8], shape: &Shape) -> Vec<Line<'a>> {
+    let separator = shape.separator;
     let (mut lines, mut above, mut held) = (Vec::<Line>::new(), (0, 0), 0);
+    let mut header_width = None;
     while above.0 < head.len() && lines.len() < SAMPLE && held < SAMPLE_FIELDS {
-        let mut rest = &head[above.0..];
-        if rest.starts_with(b"#") {
-            // A stray quote in a comment must not swallow the lines below.
-            let end = memchr::memchr(b'\n', rest).map_or(rest.len(), |end| end + 1);
-            rest = &rest[..end];
-        }
-        let record = separator.record(rest);
-        if !is_filler(&record.uncommented(), separator) && !record.text.starts_with(b"sep=") {
-            if record.is_comment() && lines.last().is_some_and(|last| last.record.is_comment()) {
-                held -= lines.pop().map_or(0, |last| last.fields.len());
+        let rest = &head[above.0..];
+        // A stray quote in a comment must not swallow the header.
+        let record = if rest.starts_with(b"#") { Record::line(rest) } else { shape.record(rest) };
+        let is_directive = record.text.starts_with(b"sep=") || record.text.starts_with(b"#!{");
+        if !is_filler(&record.uncommented(), separator) && !is_directive {
+            let mut line = Line::new(record, above, separator);
+            if line.numbers == 0 && line.names_p() {
+                header_width = Some(line.width);
+            } else if header_width == Some(line.width) && !is_never_a_row(&record, separator) {
+                line.is_comment &= !line.fields.iter().skip(1).any(|field| cell::is_number(field));
             }
-            let mut fields = Vec::new();
-            let width = separator.split(&record.uncommented(), MAX_COLUMNS + 1, &mut fields);
-            let numbers = fields.iter().filter(|field| cell::is_number(field)).count();
-            held += fields.len();
-            lines.push(Line { record, above, fields, width, numbers });
+            if let Some(last) = lines.pop_if(|last| last.is_comment && line.is_comment) {
+                held -= last.fields.len();
+            }
+            held += line.fields.len();
+            lines.push(line);
         }
         above = (above.0 + record.len(), above.1 + record.lines());
     }
@@ -107,7 +126,18 @@ fn is_word(field: &[u8]) -> bool {
         && shown(field).contains(char::is_alphabetic)
 }
 
-impl Line<'_> {
+impl<'a> Line<'a> {
+    fn new(record: Record<'a>, above: (usize, u64), separator: Separator) -> Self {
+        let mut fields = Vec::new();
+        let width = record.uncommented().split(separator, MAX_COLUMNS + 1, &mut fields);
+        let numbers = fields.iter().filter(|field| cell::is_number(field)).count();
+        Self { record, above, fields, width, numbers, is_comment: record.starts_with_hash() }
+    }
+
+    fn spans_lines(&self) -> bool {
+        self.record.lines() > 1
+    }
+
     fn ends_in_separator(&self) -> bool {
         self.fields.last().is_some_and(|last| last.trim_ascii().is_empty())
     }
@@ -126,12 +156,23 @@ impl Line<'_> {
 
 impl<'a> Reading<'a> {
     fn new(head: &'a [u8], separator: Separator) -> Option<Self> {
-        let lines = sample(head, separator);
+        let lines = sample(head, &Shape::any(separator));
+        if !lines.iter().any(Line::spans_lines) {
+            return Self::of_lines(lines, separator);
+        }
+        // A field over several lines may come from stray quotes. The other records show what a row looks like.
+        let single = lines.into_iter().filter(|line| !line.spans_lines()).collect();
+        let shape = Self::of_lines(single, separator)
+            .map_or(Shape::any(separator), |single| single.shape());
+        Self::of_lines(sample(head, &shape), separator)
+    }
+
+    fn of_lines(lines: Vec<Line<'a>>, separator: Separator) -> Option<Self> {
         // Lines with a number decide the width, if there are any.
         let mut votes = BTreeMap::<usize, (usize, usize, usize)>::new();
         for line in &lines {
             let (with_number, plain, all) = votes.entry(line.width).or_default();
-            let is_plain = !line.record.is_comment();
+            let is_plain = !line.is_comment;
             *with_number += usize::from(is_plain && line.numbers > 0);
             *plain += usize::from(is_plain);
             *all += 1;
@@ -165,8 +206,12 @@ impl<'a> Reading<'a> {
         Some(reading)
     }
 
+    fn shape(&self) -> Shape {
+        Shape { separator: self.separator, numeric: self.numeric.clone() }
+    }
+
     fn is_row(&self, line: &Line) -> bool {
-        line.width == self.width && !line.record.is_comment()
+        line.width == self.width && !line.is_comment
     }
 
     fn rows(&self) -> impl Iterator<Item = &Line<'a>> {
@@ -213,7 +258,7 @@ impl<'a> Reading<'a> {
                 .iter()
                 .zip(&self.numeric)
                 .filter(|&(field, &numeric)| numeric && is_word(field));
-            let (words, plain) = (over_numbers.count(), !line.record.is_comment());
+            let (words, plain) = (over_numbers.count(), !line.is_comment);
             let rating = match self.data {
                 None => (usize::from(line.names_p()), plain, false, -(at as isize)),
                 Some(_) if at == 0 && line.counts_from_zero() => (1, false, plain, 0),
@@ -230,7 +275,7 @@ impl<'a> Reading<'a> {
 
     /// First whether the separator splits most rows and any header, then the share of fields that are numbers.
     fn rating(&self, bare: bool) -> (u8, f64) {
-        let plain = || self.lines.iter().filter(|line| !line.record.is_comment());
+        let plain = || self.lines.iter().filter(|line| !line.is_comment);
         let below = self.lines.len() - self.above_data().len();
         let regular = 2 * self.rows().count()
             >= if below > 0 { below.min(plain().count()) } else { plain().count() };
@@ -238,8 +283,7 @@ impl<'a> Reading<'a> {
             && self.width > 1
             && (bare || self.header().is_some_and(|header| header.width > 1));
 
-        let data =
-            self.lines[self.above_data().len()..].iter().filter(|line| !line.record.is_comment());
+        let data = self.lines[self.above_data().len()..].iter().filter(|line| !line.is_comment);
         let numbers: usize =
             data.clone().filter(|line| self.is_row(line)).map(|line| line.numbers).sum();
         let fields =
@@ -260,7 +304,7 @@ impl<'a> Reading<'a> {
             fields.filter(|field| cell::decimal_mark(field) == Some(mark)).count()
         };
         Layout {
-            separator: self.separator,
+            shape: self.shape(),
             names: match header.and_then(|header| self.align(header)) {
                 Some(fields) => fields.into_iter().map(shown).collect(),
                 None => (1..=self.width).map(|j| j.to_string()).collect(),

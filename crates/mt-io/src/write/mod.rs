@@ -1,6 +1,5 @@
 //! Writes a table again, every row in place, with columns added.
 
-mod bgzf;
 #[cfg(feature = "parquet")]
 mod parquet;
 mod text;

@@ -5,11 +5,12 @@ use std::ops::Range;
 
 use rayon::prelude::*;
 
-use super::{Cells, Format, FormatKind, Job, bgzf};
+use super::{Cells, Format, FormatKind, Job};
 use crate::part::Part;
-use crate::source::{BGZF_END, BYTE_ORDER_MARK, Container};
-use crate::text::{Record, Separator, push_field, unquote};
-use crate::{Error, Problem, cell};
+use crate::quotes::unquote;
+use crate::source::{BYTE_ORDER_MARK, Container};
+use crate::text::{Record, Separator, push_field};
+use crate::{Error, Problem, bgzf, cell};
 
 struct Style<'a> {
     job: &'a Job<'a>,
@@ -21,7 +22,7 @@ struct Style<'a> {
 
 pub(super) fn write(job: &Job, format: Format, out: &mut (dyn Write + Send)) -> Result<(), Error> {
     let first = &job.table.parts[0].layout;
-    let separator = match (format.kind, first.separator) {
+    let separator = match (format.kind, first.separator()) {
         // Where the decimal mark is a comma, a CSV file has semicolons.
         (FormatKind::Csv, own @ Separator::Byte(b';')) => own,
         (FormatKind::Csv, _) => Separator::Byte(b','),
@@ -59,7 +60,7 @@ pub(super) fn write(job: &Job, format: Format, out: &mut (dyn Write + Send)) -> 
         });
         outcome.map_err(|problem| part.error(problem))??;
     }
-    pending.extend(format.gzip.then(|| BGZF_END.to_vec()));
+    pending.extend(format.gzip.then(bgzf::end_marker));
     send(&pending)
 }
 
@@ -67,7 +68,7 @@ impl Style<'_> {
     /// Whether the lines of a file can be copied as they are.
     fn copies(&self, part: &Part) -> bool {
         let in_order = part.fields.iter().enumerate().all(|(index, &field)| field == Some(index));
-        in_order && part.layout.separator == self.separator
+        in_order && part.layout.separator() == self.separator
     }
 
     /// All that stands above the first row.
@@ -131,7 +132,7 @@ impl Style<'_> {
         out: &mut Vec<u8>,
     ) -> Result<(), Problem> {
         let (layout, copies, mut fields) = (&part.layout, self.copies(part), Vec::new());
-        for record in layout.separator.records(chunk) {
+        for record in layout.records(chunk) {
             let is_row = layout.is_row(&record);
             if !is_row && (!copies || layout.header.as_deref() == Some(record.text)) {
                 continue;

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use super::{Cells, Job};
-use crate::text::{is_quoted, unquote};
+use crate::quotes::{is_quoted, unquote};
 use crate::{Error, Problem, cell};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]

@@ -3,7 +3,10 @@
 mod cells;
 mod faults;
 mod layouts;
+#[cfg(feature = "parquet")]
+mod parquet_files;
 mod round_trip;
+mod rows;
 mod support;
 #[cfg(all(feature = "parquet", feature = "xlsx"))]
 mod typed_formats;

@@ -10,7 +10,7 @@ use crate::support::{Folder, save_with_copy};
 #[test]
 fn what_a_csv_writer_wrote_is_read_back_and_survives_every_separator() {
     let mut rng = Xoshiro256PlusPlus::seed_from_u64(1);
-    let pieces = ["a", "bc", ",", ";", "\t", "\"", "\n", "\r\n", " ", "#", "é", "0.5"];
+    let pieces = ["a", "bc", ",", ";", "\t", "\"", "\n", "\r\n", " ", "#", "é", "\\"];
     let mut text = |length| {
         format!("<{}>", String::from_iter((0..length).map(|_| *pieces.choose(&mut rng).unwrap())))
     };

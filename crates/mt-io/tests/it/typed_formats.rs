@@ -1,12 +1,13 @@
 //! Workbooks and Parquet files, made and read back with their own libraries.
 
 use std::fs::{self, File};
+use std::io::{Cursor, Read, Write};
 
 use calamine::{Data, Reader, Xlsx};
 use mt_io::{Problem, Table};
 use parquet::file::reader::SerializedFileReader;
 use parquet::record::Field;
-use rust_xlsxwriter::Workbook;
+use rust_xlsxwriter::{Formula, Workbook};
 
 use crate::support::{Folder, p_values, read, save_with_copy};
 
@@ -63,6 +64,67 @@ fn one_of_two_likely_sheets_must_be_named() {
         Table::open_all(&[folder.file("b.xlsx", book)], Some("brain")).unwrap().names()[2],
         "pval"
     );
+}
+
+/// A workbook whose p-values are halves of its column `x`, as formulas with these results.
+fn with_formulas(results: [&str; 2]) -> Vec<u8> {
+    let mut workbook = Workbook::new();
+    let sheet = workbook.add_worksheet();
+    sheet.write_row(0, 0, ["x", "p"]).unwrap().write_column(1, 0, [0.5, 0.25]).unwrap();
+    for (row, result) in (1..).zip(results) {
+        sheet.write(row, 1, Formula::new(format!("A{}/2", row + 1)).set_result(result)).unwrap();
+    }
+    workbook.save_to_buffer().unwrap()
+}
+
+/// The workbook with some of its XML left out.
+fn without(book: &[u8], xml: &str) -> Vec<u8> {
+    let mut archive = zip::ZipArchive::new(Cursor::new(book)).unwrap();
+    let mut edited = zip::ZipWriter::new(Cursor::new(Vec::new()));
+    for index in 0..archive.len() {
+        let (mut entry, mut text) = (archive.by_index(index).unwrap(), String::new());
+        entry.read_to_string(&mut text).unwrap();
+        edited.start_file(entry.name().unwrap(), zip::write::SimpleFileOptions::default()).unwrap();
+        edited.write_all(text.replace(xml, "").as_bytes()).unwrap();
+    }
+    edited.finish().unwrap().into_inner()
+}
+
+const CALCULATE_ON_OPENING: &str = r#"fullCalcOnLoad="1""#;
+
+#[test]
+fn formulas_that_were_never_calculated_are_refused() {
+    let saved = |book: Vec<u8>| without(&book, CALCULATE_ON_OPENING);
+    for (book, line) in [
+        (with_formulas(["0", "0"]), 2),
+        (with_formulas(["0.25", "0"]), 3),
+        (saved(with_formulas(["0", "0"])), 2),
+        (saved(without(&with_formulas(["0.25", "0"]), "<v>0</v>")), 3),
+    ] {
+        let error = read(book).unwrap_err();
+        assert!(matches!(error.problem, Problem::Uncalculated), "{error}");
+        assert_eq!((error.place.line, error.place.column.as_deref()), (Some(line), Some("p")));
+    }
+}
+
+#[test]
+fn calculated_formulas_are_read() {
+    assert_eq!(
+        p_values(&read(with_formulas(["0.25", "0.125"])).unwrap()),
+        [Some(0.25), Some(0.125)]
+    );
+    let folder = Folder::new();
+    let mut table = folder.table(without(&with_formulas(["0.25", "0"]), CALCULATE_ON_OPENING));
+    assert_eq!(table.numbers("p").unwrap(), [0.25, 0.0]);
+}
+
+#[test]
+fn an_uncalculated_column_that_is_not_used_keeps_its_formulas() {
+    let folder = Folder::new();
+    let mut table = folder.table(with_formulas(["0", "0"]));
+    assert_eq!(table.numbers("x").unwrap(), [0.5, 0.25]);
+    table.save(folder.path("o.csv"), &[]).unwrap();
+    assert_eq!(fs::read_to_string(folder.path("o.csv")).unwrap(), "x,p\n0.5,=A2/2\n0.25,=A3/2\n");
 }
 
 #[test]
