@@ -39,6 +39,7 @@ Examples:
 `fdr COMMAND --help` lists a command's options.";
 
 fn main() -> ExitCode {
+    memory::watch_threads();
     let Cli { command, threads } = Cli::parse();
     let pool = rayon::ThreadPoolBuilder::new().num_threads(threads.map_or(0, usize::from));
     // The main thread joins the pool, so that short parallel steps need no hand-over.

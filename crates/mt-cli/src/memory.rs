@@ -7,7 +7,7 @@ use std::cell::Cell;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, Once};
-use std::{fs, process};
+use std::{fs, panic, process};
 
 const MESSAGE: &str = "\
 error: out of memory, so no file was written: use a machine or a job with more memory
@@ -21,6 +21,15 @@ pub fn remove_on_exhaustion(draft: &Path) {
     if let Ok(mut drafts) = DRAFTS.lock() {
         drafts.push(draft.into());
     }
+}
+
+/// A thread's stack does not come from the allocator, and a library that is refused one panics.
+pub fn watch_threads() {
+    let report = panic::take_hook();
+    panic::set_hook(Box::new(move |panic| match panic.payload_as_str() {
+        Some(text) if text.starts_with("failed to spawn thread") => exhausted(),
+        _ => report(panic),
+    }));
 }
 
 #[cold]

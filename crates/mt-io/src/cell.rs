@@ -28,14 +28,17 @@ pub(crate) fn is_missing(field: &[u8]) -> bool {
 
 /// Whether a field is a number, or a bound on one.
 pub(crate) fn is_number(field: &[u8]) -> bool {
-    plain_number(standard(shown(field).trim_start_matches(AT_MOST))).is_some()
+    let text = shown(field);
+    let number = text.trim_start_matches(AT_MOST);
+    plain_number(standard(number)).or_else(|| grouped_number(number)).is_some()
 }
 
 /// The decimal mark of a number, if it cannot be a thousands separator.
 pub(crate) fn decimal_mark(field: &[u8]) -> Option<Mark> {
-    let marks = [(b',', Mark::Comma), (b'.', Mark::Point)];
-    let (byte, mark) = marks.into_iter().find(|(byte, _)| field.contains(byte))?;
-    (is_number(field) && !may_group(shown(field).as_bytes(), byte)).then_some(mark)
+    let last = *field.iter().rfind(|byte| matches!(byte, b',' | b'.'))?;
+    let once = memchr::memchr_iter(last, field).count() == 1;
+    let mark = if last == b',' { Mark::Comma } else { Mark::Point };
+    (once && is_number(field) && !may_group(shown(field).as_bytes(), last)).then_some(mark)
 }
 
 /// Whether `text` has the form of `1,234`.
@@ -51,7 +54,16 @@ pub(crate) fn shown(field: &[u8]) -> String {
 
 /// A number in the spelling that Rust reads.
 fn standard(text: &str) -> String {
-    text.replace('\u{2212}', "-").replacen(',', ".", 1)
+    /// How far the full-width forms of East Asian text lie above their ASCII characters.
+    const FULL_WIDTH: u32 = 0xfee0;
+    let ascii = |c| match c {
+        '\u{2212}' => '-',
+        // The full-width comma is left out, as it may group thousands.
+        '\u{ff0d}'..='\u{ff5e}' | '\u{ff0b}' => char::from((u32::from(c) - FULL_WIDTH) as u8),
+        ',' => '.',
+        _ => c,
+    };
+    text.chars().map(ascii).collect()
 }
 
 fn plain_number(text: impl AsRef<[u8]>) -> Option<f64> {

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use crate::limits::MAX_LEVELS;
-use crate::quotes::unquote;
+use crate::text::unquote;
 use crate::{Problem, cell};
 
 /// A column with text and up to this many different numbers is categorical, as one of chromosomes is.

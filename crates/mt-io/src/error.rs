@@ -167,11 +167,10 @@ impl Problem {
 
     /// Tells a failure of the system from one of a decoder, which may carry a problem of its own.
     pub(crate) fn reading(error: io::Error) -> Self {
-        if error.raw_os_error().is_some() {
-            Self::Read(error)
-        } else if error.to_string().contains("not enough memory") {
-            // zstd allocates for itself, and has only these words to report a failure.
+        if error.kind() == io::ErrorKind::OutOfMemory {
             Self::Memory
+        } else if error.raw_os_error().is_some() {
+            Self::Read(error)
         } else {
             error.downcast().unwrap_or_else(Self::damaged)
         }

@@ -3,18 +3,20 @@
 use std::fs::File;
 use std::io::{self, Cursor, Read};
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
 
 use arrow_array::cast::AsArray;
 use arrow_array::types::{Float32Type, Float64Type};
 use arrow_array::{Array, ArrayRef, RecordBatch};
 use arrow_cast::cast;
 use arrow_cast::display::{ArrayFormatter, FormatOptions};
-use arrow_schema::{ArrowError, DataType, TimeUnit};
+use arrow_schema::{ArrowError, DataType, Field, Schema, TimeUnit};
 use parquet::arrow::ProjectionMask;
 use parquet::arrow::arrow_reader::{
-    ArrowReaderMetadata, ParquetRecordBatchReader, ParquetRecordBatchReaderBuilder,
+    ArrowReaderMetadata, ArrowReaderOptions, ParquetRecordBatchReader,
+    ParquetRecordBatchReaderBuilder,
 };
-use parquet::basic::Compression;
+use parquet::basic::{Compression, Type as Physical};
 
 use crate::input::Key;
 use crate::limits::{self, MAX_ROWS};
@@ -32,7 +34,28 @@ fn guarded<T, E: std::fmt::Display>(work: impl FnOnce() -> Result<T, E>) -> Resu
 
 pub(crate) fn metadata(source: &Source) -> Result<ArrowReaderMetadata, Problem> {
     let file = source.file()?;
-    guarded(|| ArrowReaderMetadata::load(&file, Default::default()))
+    guarded(|| {
+        let found = ArrowReaderMetadata::load(&file, ArrowReaderOptions::new())?;
+        let Some(schema) = in_microseconds(&found) else { return Ok(found) };
+        let options = ArrowReaderOptions::new().with_schema(Arc::new(schema));
+        ArrowReaderMetadata::try_new(found.metadata().clone(), options)
+    })
+}
+
+/// If a file has Spark's 96-bit timestamps, its schema with those in microseconds, which is Spark's own unit.
+/// In nanoseconds, a date outside the years 1678 to 2261 would wrap around.
+fn in_microseconds(file: &ArrowReaderMetadata) -> Option<Schema> {
+    let stored = file.parquet_schema().root_schema().get_fields();
+    let fields =
+        file.schema().fields().iter().zip(stored).map(|(field, stored)| match field.data_type() {
+            DataType::Timestamp(_, zone) if stored.get_physical_type() == Physical::INT96 => {
+                let of = DataType::Timestamp(TimeUnit::Microsecond, zone.clone());
+                Arc::new(Field::clone(field).with_data_type(of))
+            }
+            _ => field.clone(),
+        });
+    Some(Schema::new(Vec::from_iter(fields)))
+        .filter(|schema| schema.fields() != file.schema().fields())
 }
 
 /// Some columns of a file, a batch of rows at a time.
@@ -202,7 +225,7 @@ fn simplified(array: &ArrayRef, in_seconds: bool) -> Result<ArrayRef, ArrowError
             };
             let ticks = cast(&cast(array, &DataType::Int64)?, &DataType::Float64)?;
             let ticks = ticks.as_primitive::<Float64Type>();
-            Ok(std::sync::Arc::new(ticks.unary::<_, Float64Type>(|ticks| ticks / per_second)))
+            Ok(Arc::new(ticks.unary::<_, Float64Type>(|ticks| ticks / per_second)))
         }
         other => cast(array, other),
     }

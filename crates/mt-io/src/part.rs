@@ -106,7 +106,7 @@ impl Part {
         tables.pop().filter(|_| tables.is_empty()).ok_or_else(|| fail(Problem::Sheet(all)))
     }
 
-    fn of_text(name: String, source: Source, opening: Opening) -> Result<Self, Error> {
+    pub fn of_text(name: String, source: Source, opening: Opening) -> Result<Self, Error> {
         let fail = |problem: Problem| problem.in_file(&name);
         let (head, complete) = head(source.text().map_err(fail)?).map_err(fail)?;
         if memchr::memchr_iter(0, &head).count() > head.len() / 8 {

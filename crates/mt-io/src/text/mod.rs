@@ -13,3 +13,5 @@ pub(crate) use fields::{Separator, push_field};
 pub(crate) use layout::Layout;
 pub(crate) use records::{Record, Shape};
 pub(crate) use sniff::sniff;
+
+pub(crate) use crate::quotes::unquote;

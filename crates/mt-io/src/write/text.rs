@@ -7,9 +7,8 @@ use rayon::prelude::*;
 
 use super::{Cells, Format, FormatKind, Job};
 use crate::part::Part;
-use crate::quotes::unquote;
 use crate::source::{BYTE_ORDER_MARK, Container};
-use crate::text::{Record, Separator, push_field};
+use crate::text::{Record, Separator, push_field, unquote};
 use crate::{Error, Problem, bgzf, cell};
 
 struct Style<'a> {

@@ -124,3 +124,18 @@ fn stray_text_among_many_numbers_is_an_error() {
     let error = table.read(None, &[(0, Kind::Either)]).unwrap_err();
     assert!(error.to_string().contains("line 2, column 'x': 'about 7' is not a number"));
 }
+
+#[test]
+fn grouped_thousands_and_full_width_digits_do_not_make_a_column_categorical() {
+    let folder = Folder::new();
+    for (first, second) in [
+        ("12\u{a0}345", "1\u{a0}000,5"),
+        ("12,345.0", "1,000.5"),
+        ("12.345,0", "1.000,5"),
+        ("１２３４５", "１０００．５"),
+    ] {
+        let mut table = folder.table(format!("p\tn\n1\t{first}\n1\t{second}\n"));
+        let column = table.read(None, &[(1, Kind::Either)]).unwrap().columns.remove(0);
+        assert_eq!((column.values, column.levels), (vec![12_345.0, 1_000.5], None), "{first}");
+    }
+}

@@ -14,6 +14,8 @@ use arrow_array::{
 use mt_io::{Problem, Table};
 use parquet::arrow::ArrowWriter;
 use parquet::arrow::arrow_reader::ParquetRecordBatchReaderBuilder;
+use parquet::data_type::Int96Type;
+use parquet::file::writer::SerializedFileWriter;
 
 use crate::support::{Folder, save_with_copy};
 
@@ -119,6 +121,26 @@ fn times_are_written_as_times_and_read_as_seconds() {
     assert_eq!(fs::read_to_string(folder.path("o.csv")).unwrap(), expected);
     assert_eq!(table.numbers("wait").unwrap(), [90.0, 0.5]);
     assert_eq!(table.numbers("zoned").unwrap()[0], NEW_YEAR as f64);
+}
+
+#[test]
+fn a_distant_date_from_spark_does_not_wrap_around() {
+    let folder = Folder::new();
+    let schema =
+        parquet::schema::parser::parse_message_type("message m { required int96 end; }").unwrap();
+    let file = File::create(folder.path("in")).unwrap();
+    let mut writer = SerializedFileWriter::new(file, Arc::new(schema), Default::default()).unwrap();
+    let mut group = writer.next_row_group().unwrap();
+    let mut column = group.next_column().unwrap().unwrap();
+    // Midnight of Julian day 5,373,484, the last of the year 9999.
+    column.typed::<Int96Type>().write_batch(&[vec![0, 0, 5_373_484].into()], None, None).unwrap();
+    column.close().unwrap();
+    group.close().unwrap();
+    writer.close().unwrap();
+    assert_eq!(
+        Table::open(folder.path("in")).unwrap().text("end").unwrap(),
+        ["9999-12-31T00:00:00"]
+    );
 }
 
 #[test]
