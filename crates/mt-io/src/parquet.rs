@@ -1,6 +1,5 @@
 //! Reads a Parquet file as tab-separated text, one line a row, decoding only the columns wanted.
 
-use std::fs::File;
 use std::io::{self, Cursor, Read};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
@@ -23,6 +22,10 @@ use crate::limits::{self, MAX_ROWS};
 use crate::source::{Source, Stream};
 use crate::text::{Layout, Separator, Shape, push_field, push_text};
 use crate::{Problem, cell};
+
+/// The most rows and cells that are decoded at a time.
+const BATCH_ROWS: usize = 1 << 10;
+const BATCH_CELLS: usize = 1 << 20;
 
 /// The library panics on some damaged files.
 fn guarded<T, E: std::fmt::Display>(work: impl FnOnce() -> Result<T, E>) -> Result<T, Problem> {
@@ -64,14 +67,16 @@ pub(crate) struct Batches(ParquetRecordBatchReader);
 impl Batches {
     /// Reads all rows, or those of one row group.
     pub fn new(
-        file: File,
+        source: &Source,
         metadata: &ArrowReaderMetadata,
-        fields: impl IntoIterator<Item = usize>,
+        fields: &[usize],
         group: Option<usize>,
     ) -> Result<Self, Problem> {
+        let projection = ProjectionMask::roots(metadata.parquet_schema(), fields.iter().copied());
         let mut builder =
-            ParquetRecordBatchReaderBuilder::new_with_metadata(file, metadata.clone())
-                .with_projection(ProjectionMask::roots(metadata.parquet_schema(), fields));
+            ParquetRecordBatchReaderBuilder::new_with_metadata(source.file()?, metadata.clone())
+                .with_projection(projection)
+                .with_batch_size((BATCH_CELLS / fields.len().max(1)).clamp(1, BATCH_ROWS));
         if let Some(group) = group {
             builder = builder.with_row_groups(vec![group]);
         }
@@ -150,8 +155,8 @@ pub(crate) fn text(
     let decoded: Vec<bool> = (0..metadata.schema().fields().len())
         .map(|field| wanted.is_none_or(|wanted| wanted.contains(&field)))
         .collect();
-    let fields = (0..decoded.len()).filter(|&field| decoded[field]);
-    let batches = Batches::new(source.file()?, &metadata, fields, None)?;
+    let fields: Vec<_> = (0..decoded.len()).filter(|&field| decoded[field]).collect();
+    let batches = Batches::new(source, &metadata, &fields, None)?;
     let mut ending = Vec::new();
     for key in keys {
         ending.push(b'\t');

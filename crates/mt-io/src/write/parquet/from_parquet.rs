@@ -1,27 +1,24 @@
 //! Parquet from Parquet. A column that every file stores alike is copied as it is stored, without being decoded.
 
-use std::io;
+use std::fs::File;
 use std::ops::Range;
 use std::sync::Arc;
 
-use arrow_array::{ArrayRef, StringArray};
-use arrow_cast::{CastOptions, cast_with_options};
+use arrow_array::{ArrayRef, StringArray, new_null_array};
 use arrow_schema::{DataType, Field, Schema};
-use parquet::arrow::ArrowWriter;
 use parquet::arrow::arrow_reader::ArrowReaderMetadata;
-use parquet::arrow::arrow_writer::{ArrowRowGroupWriterFactory, compute_leaves};
 use parquet::column::writer::ColumnCloseResult;
 use parquet::errors::Result as ParquetResult;
-use parquet::file::writer::{SerializedFileWriter, SerializedRowGroupWriter};
-use parquet::schema::types::{Type as Stored, TypePtr};
+use parquet::file::writer::SerializedRowGroupWriter;
+use parquet::schema::types::TypePtr;
 
-use super::from_text::Pending;
-use super::{Out, added_fields, failed, metadata, properties};
+use super::encoder::{Encoder, Pending};
+use super::{Out, added_fields, failed, metadata, start};
 use crate::Error;
 use crate::input::Key;
 use crate::parquet::{Batches, plain};
 use crate::part::Part;
-use crate::write::Job;
+use crate::write::{Added, Job};
 
 /// The rows of a column that are made and encoded at a time.
 const BATCH_ROWS: usize = 1 << 16;
@@ -31,6 +28,8 @@ struct InputFile<'a> {
     metadata: ArrowReaderMetadata,
     /// The types that its writer meant.
     schema: Schema,
+    /// For each field, the columns that store it. A nested field has several.
+    leaves: Vec<Vec<usize>>,
 }
 
 /// Where a file has the values of a column.
@@ -40,48 +39,56 @@ enum Origin<'a> {
     Absent,
 }
 
-/// A column of the output.
-struct OutputColumn {
-    field: Field,
-    stored: TypePtr,
-    /// `None` if it is copied.
-    encoders: Option<ArrowRowGroupWriterFactory>,
+/// One of the table's own columns in the output.
+enum Column {
+    Copied { field: Field, stored: TypePtr },
+    Encoded(Encoder),
 }
 
 pub(super) fn write(job: &Job, out: Out) -> Result<(), Error> {
     let failed = |error| failed(job, error);
     let files = job.table.parts.iter().map(InputFile::open).collect::<Result<Vec<_>, _>>()?;
-    let own = job
-        .table
-        .names()
-        .iter()
-        .enumerate()
-        .map(|(index, name)| OutputColumn::of(name, index, &files));
-    let columns = own.chain(added_fields(job).map(OutputColumn::encoded));
-    let columns = columns.collect::<ParquetResult<Vec<_>>>().map_err(failed)?;
-    let mut writer = start(out, &columns, &files[0].metadata).map_err(failed)?;
+    let names = job.table.names().iter().enumerate();
+    let own = names.map(|(index, name)| Column::new(name, index, &files));
+    let own = own.collect::<ParquetResult<Vec<_>>>().map_err(failed)?;
+    let added = added_fields(job).map(Encoder::new);
+    let added = added.collect::<ParquetResult<Vec<_>>>().map_err(failed)?;
 
-    let (own, added) = columns.split_at(job.table.names().len());
+    let describe = |encoder: &Encoder| (encoder.field.clone(), encoder.stored.clone());
+    let described = own.iter().map(|column| match column {
+        Column::Copied { field, stored } => (field.clone(), stored.clone()),
+        Column::Encoded(encoder) => describe(encoder),
+    });
+    let (fields, stored) = described.chain(added.iter().map(describe)).unzip();
+    let metadata = metadata::carried(&files[0].metadata, fields);
+    let mut writer = start(out, stored, Some(metadata)).map_err(failed)?;
+
     let mut rows = 0..0;
     for file in &files {
+        let bytes = file.part.source.file().map_err(|problem| file.part.error(problem))?;
         for (number, stored) in file.metadata.metadata().row_groups().iter().enumerate() {
             rows = rows.end..rows.end + stored.num_rows() as usize;
             if rows.is_empty() {
                 continue;
             }
             job.table.check_row(rows.end - 1, file.part)?;
-            let mut group =
-                Group { job, rows: rows.clone(), writer: writer.next_row_group().map_err(failed)? };
+            let writer = writer.next_row_group().map_err(failed)?;
+            let mut group = Group { job, file, number, rows: rows.clone(), writer };
             for (index, column) in own.iter().enumerate() {
-                group.put_own(column, file, number, file.origin(index))?;
+                match (column, file.origin(index)) {
+                    (Column::Copied { .. }, Origin::Field(field)) => group.copy(&bytes, field),
+                    (Column::Copied { .. }, _) => unreachable!("every file stores a copied column"),
+                    (Column::Encoded(encoder), Origin::Field(field)) => {
+                        group.convert(encoder, field)
+                    }
+                    (Column::Encoded(encoder), Origin::Key(key)) => {
+                        group.fill(encoder, key.value.as_deref())
+                    }
+                    (Column::Encoded(encoder), Origin::Absent) => group.fill(encoder, None),
+                }?;
             }
-            for (column, added) in added.iter().zip(job.added) {
-                let mut pending = Pending::new(column.field.data_type());
-                let arrays = group.batches().map(|rows| {
-                    rows.for_each(|row| pending.push(added.cells.value(row)));
-                    Ok(pending.take())
-                });
-                group.encode(column, arrays)?;
+            for (encoder, values) in added.iter().zip(job.added) {
+                group.add(encoder, values)?;
             }
             group.writer.close().map_err(failed)?;
         }
@@ -89,23 +96,15 @@ pub(super) fn write(job: &Job, out: Out) -> Result<(), Error> {
     writer.close().map(drop).map_err(failed)
 }
 
-fn start<'a>(
-    out: Out<'a>,
-    columns: &[OutputColumn],
-    first: &ArrowReaderMetadata,
-) -> ParquetResult<SerializedFileWriter<Out<'a>>> {
-    let stored = columns.iter().map(|column| column.stored.clone()).collect();
-    let stored = Stored::group_type_builder("schema").with_fields(stored).build()?;
-    let fields = columns.iter().map(|column| column.field.clone()).collect();
-    let properties = properties().set_key_value_metadata(Some(metadata::carried(first, fields)));
-    SerializedFileWriter::new(out, Arc::new(stored), Arc::new(properties.build()))
-}
-
 impl<'a> InputFile<'a> {
     fn open(part: &'a Part) -> Result<Self, Error> {
         let metadata =
             crate::parquet::metadata(&part.source).map_err(|problem| part.error(problem))?;
-        Ok(Self { part, schema: metadata::declared_schema(&metadata), metadata })
+        let (schema, stored) = (metadata::declared_schema(&metadata), metadata.parquet_schema());
+        let mut leaves = vec![Vec::new(); stored.root_schema().get_fields().len()];
+        (0..stored.num_columns())
+            .for_each(|leaf| leaves[stored.get_column_root_idx(leaf)].push(leaf));
+        Ok(Self { part, metadata, schema, leaves })
     }
 
     fn origin(&self, column: usize) -> Origin<'a> {
@@ -156,31 +155,25 @@ fn common_type(a: DataType, b: DataType) -> DataType {
     }
 }
 
-impl OutputColumn {
-    fn of(name: &str, index: usize, files: &[InputFile]) -> ParquetResult<Self> {
+impl Column {
+    fn new(name: &str, index: usize, files: &[InputFile]) -> ParquetResult<Self> {
         let of = files.iter().map(|file| file.data_type(index)).fold(DataType::Null, common_type);
         if let Some((stored, field)) = files[0].stored(index)
             && files.iter().all(|file| file.stored(index).is_some_and(|other| other.0 == stored))
         {
             let field = field.clone().with_data_type(of);
-            return Ok(Self { field, stored: stored.clone(), encoders: None });
+            return Ok(Self::Copied { field, stored: stored.clone() });
         }
-        Self::encoded(Field::new(name, of, true))
-    }
-
-    fn encoded(field: Field) -> ParquetResult<Self> {
-        // The library makes encoders for a whole file, so it is asked about a file with just this column.
-        let schema = Arc::new(Schema::new(vec![field.clone()]));
-        let alone = ArrowWriter::try_new(io::sink(), schema, Some(properties().build()))?;
-        let (alone, encoders) = alone.into_serialized_writer()?;
-        let stored = alone.schema_descr().root_schema().get_fields()[0].clone();
-        Ok(Self { field, stored, encoders: Some(encoders) })
+        Encoder::new(Field::new(name, of, true)).map(Self::Encoded)
     }
 }
 
 /// A row group that is being written, column by column.
 struct Group<'a, 'b> {
     job: &'a Job<'a>,
+    file: &'a InputFile<'a>,
+    /// Its number in the file, and its rows in the table.
+    number: usize,
     rows: Range<usize>,
     writer: SerializedRowGroupWriter<'a, Out<'b>>,
 }
@@ -191,81 +184,48 @@ impl Group<'_, '_> {
         self.rows.clone().step_by(BATCH_ROWS).map(move |start| start..end.min(start + BATCH_ROWS))
     }
 
-    /// Writes one of the table's own columns from row group `number` of a file.
-    fn put_own(
-        &mut self,
-        column: &OutputColumn,
-        file: &InputFile,
-        number: usize,
-        origin: Origin,
-    ) -> Result<(), Error> {
-        let unreadable = |problem| file.part.error(problem);
-        let constant = match origin {
-            Origin::Field(field) if column.encoders.is_none() => {
-                return self.copy(file, number, field);
-            }
-            Origin::Field(field) => {
-                let bytes = file.part.source.file().map_err(unreadable)?;
-                let batches = Batches::new(bytes, &file.metadata, [field], Some(number))
-                    .map_err(unreadable)?;
-                let arrays = batches.map(|batch| Ok(batch.map_err(unreadable)?.column(0).clone()));
-                return self.encode(column, arrays);
-            }
-            Origin::Key(key) => key.value.as_deref(),
-            Origin::Absent => None,
-        };
-        let arrays = self.batches().map(|rows| match constant {
-            Some(text) => {
-                Ok(Arc::new(StringArray::from_iter_values(rows.map(|_| text))) as ArrayRef)
-            }
-            None => Ok(arrow_array::new_null_array(column.field.data_type(), rows.len())),
-        });
-        self.encode(column, arrays)
-    }
-
-    fn copy(&mut self, file: &InputFile, number: usize, field: usize) -> Result<(), Error> {
-        let bytes = file.part.source.file().map_err(|problem| file.part.error(problem))?;
-        let (schema, group) =
-            (file.metadata.parquet_schema(), file.metadata.metadata().row_group(number));
-        // A nested column is stored as several leaves.
-        for leaf in
-            (0..schema.num_columns()).filter(|&leaf| schema.get_column_root_idx(leaf) == field)
-        {
+    fn copy(&mut self, bytes: &File, field: usize) -> Result<(), Error> {
+        let stored = self.file.metadata.metadata().row_group(self.number);
+        for &leaf in &self.file.leaves[field] {
             let chunk = ColumnCloseResult {
-                bytes_written: group.column(leaf).compressed_size() as u64,
+                bytes_written: stored.column(leaf).compressed_size() as u64,
                 rows_written: self.rows.len() as u64,
-                metadata: group.column(leaf).clone(),
+                metadata: stored.column(leaf).clone(),
                 bloom_filter: None,
                 column_index: None,
                 offset_index: None,
             };
-            self.writer.append_column(&bytes, chunk).map_err(|error| failed(self.job, error))?;
+            self.writer.append_column(bytes, chunk).map_err(|error| failed(self.job, error))?;
         }
         Ok(())
     }
 
-    fn encode(
-        &mut self,
-        column: &OutputColumn,
-        arrays: impl Iterator<Item = Result<ArrayRef, Error>>,
-    ) -> Result<(), Error> {
-        let failed = |error| failed(self.job, error).in_column(column.field.name());
-        let factory =
-            column.encoders.as_ref().expect("only a column that every file stores is copied");
-        let mut encoders = factory.create_column_writers(0).map_err(failed)?;
-        // A value that does not convert is an error, not a missing value.
-        let strict = CastOptions { safe: false, ..CastOptions::default() };
-        for array in arrays {
-            let array = cast_with_options(&array?, column.field.data_type(), &strict);
-            let leaves =
-                array.map_err(Into::into).and_then(|array| compute_leaves(&column.field, &array));
-            for (encoder, leaf) in encoders.iter_mut().zip(leaves.map_err(failed)?) {
-                encoder.write(&leaf).map_err(failed)?;
-            }
-        }
-        encoders
-            .into_iter()
-            .try_for_each(|encoder| encoder.close()?.append_to_row_group(&mut self.writer))
-            .map_err(failed)
+    fn convert(&mut self, encoder: &Encoder, field: usize) -> Result<(), Error> {
+        let InputFile { part, metadata, .. } = self.file;
+        let batches = Batches::new(&part.source, metadata, &[field], Some(self.number))
+            .map_err(|problem| part.error(problem))?;
+        let arrays = batches.map(|batch| match batch {
+            Ok(batch) => Ok(batch.column(0).clone()),
+            Err(problem) => Err(part.error(problem)),
+        });
+        encoder.write(self.job, &mut self.writer, arrays)
+    }
+
+    /// Gives every row the same value.
+    fn fill(&mut self, encoder: &Encoder, value: Option<&str>) -> Result<(), Error> {
+        let arrays = self.batches().map(|rows| match value {
+            Some(text) => Arc::new(StringArray::from_iter_values(rows.map(|_| text))) as ArrayRef,
+            None => new_null_array(encoder.field.data_type(), rows.len()),
+        });
+        encoder.write(self.job, &mut self.writer, arrays.map(Ok))
+    }
+
+    fn add(&mut self, encoder: &Encoder, column: &Added) -> Result<(), Error> {
+        let mut pending = Pending::new(encoder.field.data_type());
+        let arrays = self.batches().map(|rows| {
+            rows.for_each(|row| pending.push(column.cells.value(row)));
+            pending.take()
+        });
+        encoder.write(self.job, &mut self.writer, arrays.map(Ok))
     }
 }

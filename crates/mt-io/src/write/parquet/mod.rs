@@ -1,16 +1,21 @@
 //! Writes Parquet.
 
+mod encoder;
 mod from_parquet;
 mod from_text;
 mod metadata;
 
 use std::collections::HashSet;
 use std::io::{self, Write};
+use std::sync::Arc;
 
 use arrow_schema::{DataType, Field};
 use parquet::basic::Compression;
-use parquet::errors::ParquetError;
+use parquet::errors::{ParquetError, Result as ParquetResult};
+use parquet::file::metadata::KeyValue;
 use parquet::file::properties::{WriterProperties, WriterPropertiesBuilder};
+use parquet::file::writer::SerializedFileWriter;
+use parquet::schema::types::{Type as Stored, TypePtr};
 
 use super::{Cells, Job};
 use crate::Error;
@@ -30,8 +35,18 @@ fn properties() -> WriterPropertiesBuilder {
     WriterProperties::builder().set_compression(Compression::SNAPPY)
 }
 
-fn failed(job: &Job, error: impl Into<ParquetError>) -> Error {
-    job.failed(match error.into() {
+fn start(
+    out: Out,
+    columns: Vec<TypePtr>,
+    metadata: Option<Vec<KeyValue>>,
+) -> ParquetResult<SerializedFileWriter<Out>> {
+    let schema = Stored::group_type_builder("schema").with_fields(columns).build()?;
+    let properties = properties().set_key_value_metadata(metadata).build();
+    SerializedFileWriter::new(out, Arc::new(schema), Arc::new(properties))
+}
+
+fn failed(job: &Job, error: ParquetError) -> Error {
+    job.failed(match error {
         ParquetError::External(cause) => {
             cause.downcast().map_or_else(io::Error::other, |cause| *cause)
         }
