@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use mt_core::Severity;
+use mt_core::{Severity, Zeros};
 
 /// Something that a run chose, noticed or has to warn of. It prints as a sentence or two.
 ///
@@ -15,6 +15,8 @@ use mt_core::Severity;
 )]
 #[non_exhaustive]
 pub enum Finding {
+    /// The zeros among the p-values come from rounding or from permutations, and all were raised.
+    Zeros(Zeros),
     /// The p-values are finely rounded, and the large ones were spread over their rounding intervals.
     Rounded {
         /// The large p-values that share their value.
@@ -83,6 +85,7 @@ pub enum Finding {
 impl mt_core::Finding for Finding {
     fn name(&self) -> &'static str {
         match self {
+            Self::Zeros(zeros) => zeros.name(),
             Self::Rounded { .. } => "rounded",
             Self::Discrete { .. } => "discrete",
             Self::BlueIntervalLow { .. } => "blue-interval-low",
@@ -107,6 +110,7 @@ impl mt_core::Finding for Finding {
             | Self::Stretch { .. }
             | Self::RuleChoice { .. }
             | Self::RaisedEstimate { .. } => Severity::Choice,
+            Self::Zeros(zeros) => zeros.severity(),
             Self::ConstantCovariate { .. } | Self::RuleFailed { .. } => Severity::Caution,
             Self::RevealingCovariate { .. } | Self::TiedRowsRanked | Self::NotHeldOut => {
                 Severity::Threat
@@ -118,6 +122,7 @@ impl mt_core::Finding for Finding {
 impl fmt::Display for Finding {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
+            Self::Zeros(zeros) => zeros.fmt(f),
             Self::Rounded { tied } => write!(
                 f,
                 "{tied} large p-values are tied, as from rounding, so each is spread over the values that round to it."

@@ -35,6 +35,7 @@ pub(crate) fn open<'a>(
         return Err(Error::Empty);
     }
     p.check_complete()?;
+    let mut findings = Vec::from_iter(p.zeros().map(Finding::Zeros));
     let tested = p.tested();
     let p = p.values();
 
@@ -42,7 +43,6 @@ pub(crate) fn open<'a>(
         return Err(Error::BlocksForPublished);
     }
     let (blocks, folds) = x.blocks().map(|column| Blocks::new(column, &p)).transpose()?.unzip();
-    let mut findings = Vec::new();
     let (columns, bins) = screen(x, &p, options.allow_revealing_covariates, &mut findings)?;
 
     // The published masks, under independence, give exactly the published procedures.

@@ -1,6 +1,7 @@
 #![doc = include_str!("../README.md")]
 
 mod atomic;
+mod bgzf;
 mod cell;
 mod cells;
 mod choose;
@@ -8,12 +9,14 @@ mod column;
 mod dates;
 mod error;
 mod known;
+mod input;
 pub mod limits;
 mod matrix;
 pub mod names;
 #[cfg(feature = "parquet")]
 mod parquet;
 mod part;
+mod quotes;
 mod read;
 mod scale;
 mod select;
@@ -29,7 +32,8 @@ pub use cells::{BadCell, Cells};
 pub use column::{Column, Kind};
 pub use error::{Error, Place, Problem};
 pub use known::{Decoys, KnownLayout, TestRows};
-pub use matrix::{Matrix, MatrixCells};
+pub use matrix::Matrix;
+pub use mt_core::MatrixCells;
 pub use read::{Data, Unselected};
 pub use scale::{PColumn, Scale};
 pub use select::{Condition, LeftOut};

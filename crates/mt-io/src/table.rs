@@ -3,6 +3,7 @@ use std::path::Path;
 
 use mt_core::PValues;
 
+use crate::input::{self, Input};
 use crate::part::{Opening, Part};
 use crate::scale::PField;
 use crate::select::Filter;
@@ -33,7 +34,7 @@ pub struct Table {
 }
 
 impl Table {
-    /// Opens a file, or standard input for `-`. The format is told by the content, not by the name.
+    /// Opens a file, a folder of Parquet parts, or standard input for `-`. The format is told by the content, not by the name.
     ///
     /// # Errors
     /// If the file cannot be read or holds no table.
@@ -61,11 +62,11 @@ impl Table {
 
     fn open_as(paths: &[impl AsRef<Path>], opening: Opening) -> Result<Self, Error> {
         let (mut opened, mut parts) = (HashSet::new(), Vec::new());
-        for path in paths.iter().map(AsRef::as_ref) {
-            if !opened.insert(path.canonicalize().unwrap_or_else(|_| path.into())) {
+        for Input { path, keys } in input::list(paths)? {
+            if !opened.insert(path.canonicalize().unwrap_or_else(|_| path.clone())) {
                 return Err(Problem::Repeated.in_file(path.display()));
             }
-            parts.push(Part::open(path, opening)?);
+            parts.push(Part::open(&path, keys, opening)?);
         }
         if parts.is_empty() {
             return Err(Problem::Empty.in_file("no file"));

@@ -6,6 +6,8 @@ mod bonus;
 mod diagnose;
 mod interfaces;
 mod layouts;
+#[cfg(target_os = "linux")]
+mod memory;
 mod outputs;
 mod pi0;
 mod star;

@@ -1,12 +1,11 @@
 //! A matrix of p-values, unfolded into a table with a row for each test.
 
-mod square;
-
 use std::collections::{HashMap, HashSet};
 use std::fmt;
 use std::io::{self, BufWriter, Seek, Write};
 
-use self::square::Square;
+use mt_core::{MatrixCells, Square};
+
 use crate::choose::{HEAD_ROWS, Head};
 use crate::part::{Opening, Part};
 use crate::source::Source;
@@ -30,35 +29,6 @@ pub struct Matrix {
     pub columns: usize,
     /// The cells that are tests.
     pub cells: MatrixCells,
-}
-
-/// The cells of a matrix that are tests.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum MatrixCells {
-    /// Every cell.
-    All,
-    /// The matrix is square and not symmetric, and its diagonal holds one value throughout.
-    OffDiagonal,
-    /// The matrix is symmetric, or each pair has a value in one of its two cells.
-    Pairs,
-    /// The lower triangle. The upper holds zeros, or larger values throughout, as adjusted ones are.
-    Lower,
-    /// The upper triangle, likewise.
-    Upper,
-}
-
-impl MatrixCells {
-    /// A name for programs to match.
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::All => "all",
-            Self::OffDiagonal => "off-diagonal",
-            Self::Pairs => "pairs",
-            Self::Lower => "lower",
-            Self::Upper => "upper",
-        }
-    }
 }
 
 impl fmt::Display for Matrix {
