@@ -4,17 +4,17 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use crate::bag::Null;
-use crate::guarantee::Pool;
+use crate::guarantee::{Null, Pool};
 use crate::{Error, Estimate, Learner, Ranking, Trial, View};
 
-/// The second bag is as large as the pool, up to this size.
+/// The second bag is as large as the pool, up to this size, past which the choice is plain.
 const LARGEST_BAG: usize = 500_000;
-/// The levels at which a learner's yield is counted.
+/// The levels at which a learner's true discoveries are counted.
 const LEVELS: [f64; 4] = [0.025, 0.05, 0.1, 0.2];
 /// A learner must beat an earlier one by about the noise in their difference: the root of the pool's
-/// nulls in the region, which are this share of the signals for each `n` rows of the pool.
-const NOISE: f64 = 0.07;
+/// nulls in the region. For each `n` rows of the pool those are about this share of the signals, which
+/// is the geometric mean of the [`LEVELS`].
+const NULLS_PER_SIGNAL: f64 = 0.07;
 
 /// The position of the learner that finds most, and how each did.
 pub(crate) fn choose(
@@ -34,7 +34,8 @@ pub(crate) fn choose(
     let trials: Vec<Result<Trial, Error>> = learners.par_iter().map(try_one).collect();
     let trials = trials.into_iter().collect::<Result<Vec<_>, _>>()?;
     let better = |best: usize, next: usize| {
-        let nulls = NOISE * trials[next].signals * view.rows() as f64 / view.real() as f64;
+        let nulls =
+            NULLS_PER_SIGNAL * trials[next].signals * view.rows() as f64 / view.real() as f64;
         if trials[next].signals > trials[best].signals + (1.0 + nulls).sqrt() { next } else { best }
     };
     Ok(((1..trials.len()).fold(0, better), trials))

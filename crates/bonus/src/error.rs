@@ -26,6 +26,24 @@ pub enum Error {
     /// No synthetic row was asked for.
     #[error("BONuS needs at least one synthetic row: ask for about as many as there are real ones")]
     NoSynthetic,
+    /// More directions were asked for than there are statistics.
+    #[error(
+        "the rank is {rank}, and a row has only {dimension} statistics: give a rank of at most that"
+    )]
+    Rank {
+        /// The directions asked for.
+        rank: usize,
+        /// The statistics in a row.
+        dimension: usize,
+    },
+    /// Both a covariance and a sampler were given.
+    #[error("a covariance and a sampler each give the null: set only one of them")]
+    TwoNulls,
+    /// The labels of the covariance name some statistics and not this one.
+    #[error(
+        "the covariance has no row and column for '{0}': add them, or leave that statistic out"
+    )]
+    NotInCovariance(String),
     /// The covariance has the wrong shape.
     #[error(
         "the covariance is {rows} by {columns} for {expected} statistics: give a row and a column for each"
@@ -104,4 +122,7 @@ pub enum Error {
     /// A user's learner did not score the hidden rows.
     #[error("the learner '{0}' must give one score, not NaN, for each hidden row")]
     Scores(String),
+    /// A user's learner gave a direction of the wrong length.
+    #[error("the learner '{0}' must give each direction one weight for each statistic")]
+    Weights(String),
 }

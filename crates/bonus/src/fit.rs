@@ -1,20 +1,24 @@
-use mt_core::PValues;
+use std::borrow::Cow;
 
-use crate::{Direction, Estimate};
+use mt_core::{Discoveries, PValues};
+
+use crate::{Direction, Estimate, Finding};
 
 /// The region at one point of a run.
 #[derive(Debug, Clone, Copy, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Step {
     /// `N`, the real rows in it.
     pub real: usize,
     /// `M`, the synthetic rows in it.
     pub synthetic: usize,
-    /// The estimated false discovery proportion among the real ones.
+    /// The estimated false discovery proportion among the real ones, capped at 1.
     pub fdp: f64,
 }
 
 /// How a learner did in Double BONuS.
 #[derive(Debug, Clone, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Trial {
     /// Its name.
     pub learner: String,
@@ -24,7 +28,9 @@ pub struct Trial {
 
 /// The result of a run, for every level at once.
 #[derive(Debug, Clone)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Fit {
+    #[cfg_attr(feature = "serde", serde(with = "mt_core::missing_as_null"))]
     pub(crate) q: Vec<f64>,
     pub(crate) path: Vec<Step>,
     pub(crate) dimension: usize,
@@ -33,10 +39,11 @@ pub struct Fit {
     pub(crate) learner: String,
     pub(crate) trials: Vec<Trial>,
     pub(crate) directions: Vec<Direction>,
-    /// Each row's whitened squared length, under a normal null.
-    pub(crate) chi_square: Option<Vec<f64>>,
+    /// Each row's whitened squared length, under a normal null, and otherwise empty.
+    #[cfg_attr(feature = "serde", serde(with = "mt_core::missing_as_null"))]
+    pub(crate) chi_square: Vec<f64>,
     pub(crate) rounding: Vec<Option<f64>>,
-    pub(crate) warnings: Vec<String>,
+    pub(crate) findings: Vec<Finding>,
 }
 
 impl Fit {
@@ -45,29 +52,7 @@ impl Fit {
         &self.q
     }
 
-    /// Whether each row is rejected at level `alpha`.
-    pub fn rejected(&self, alpha: f64) -> Vec<bool> {
-        self.decisions(alpha).collect()
-    }
-
-    /// The rows rejected at level `alpha`, in ascending order.
-    pub fn discoveries(&self, alpha: f64) -> Vec<usize> {
-        self.decisions(alpha).enumerate().filter(|row| row.1).map(|row| row.0).collect()
-    }
-
-    /// The number of rejections at level `alpha`.
-    pub fn count(&self, alpha: f64) -> usize {
-        self.decisions(alpha).map(usize::from).sum()
-    }
-
-    fn decisions(&self, alpha: f64) -> impl Iterator<Item = bool> {
-        self.q.iter().map(move |&q| q <= alpha)
-    }
-
-    /// The number of rows without a missing value.
-    pub fn tested(&self) -> usize {
-        self.count(1.0)
-    }
+    mt_core::discovery_methods!();
 
     /// The number of statistics in a row.
     pub fn dimension(&self) -> usize {
@@ -101,7 +86,10 @@ impl Fit {
 
     /// Under a normal null, each row's chi-square p-value: the baseline that learns no direction.
     pub fn chi_square(&self) -> Option<PValues<'static>> {
-        PValues::from_chi_square(self.chi_square.as_ref()?, self.dimension as f64).ok()
+        if self.chi_square.is_empty() {
+            return None;
+        }
+        PValues::from_chi_square(&self.chi_square, self.dimension as f64).ok()
     }
 
     /// For each statistic, the step to which it was found rounded. The synthetic rows were rounded alike.
@@ -113,34 +101,16 @@ impl Fit {
     pub fn path(&self) -> &[Step] {
         &self.path
     }
+}
 
-    /// What the run chose and why, a sentence each.
-    pub fn choices(&self) -> Vec<String> {
-        let learner = match self.trials.len() {
-            0 => format!("The rows were ranked by the {} learner.", self.learner),
-            count => format!("Double BONuS tried {count} learners and took {}.", self.learner),
-        };
-        let like = if self.estimate == Estimate::Bh { "BH" } else { "Storey" };
-        let bag = format!(
-            "Nulls were counted by {} synthetic rows and the {like}-like estimate.",
-            self.synthetic
-        );
-        [learner, bag].into_iter().chain(self.explain_rounding()).collect()
+impl Discoveries for Fit {
+    type Finding = Finding;
+
+    fn q_values(&self) -> Cow<'_, [f64]> {
+        Cow::Borrowed(&self.q)
     }
 
-    fn explain_rounding(&self) -> Option<String> {
-        let steps = self.rounding.iter().flatten();
-        let coarsest = steps.clone().copied().reduce(f64::max)? as f32;
-        Some(format!(
-            "{} of the {} statistics are rounded, to steps of up to {coarsest}, so the synthetic rows were rounded \
-             alike. The chi-square p-values make no such allowance.",
-            steps.count(),
-            self.dimension
-        ))
-    }
-
-    /// What the user should know about this input, a sentence each.
-    pub fn warnings(&self) -> &[String] {
-        &self.warnings
+    fn findings(&self) -> &[Finding] {
+        &self.findings
     }
 }

@@ -1,7 +1,7 @@
 use rayon::prelude::*;
 
-use crate::points::dot;
-use crate::{Error, View};
+use crate::guarantee::points::dot;
+use crate::{Error, GRAIN, View};
 
 /// Decides which rows leave the region next. No learner can break FDR control.
 ///
@@ -34,6 +34,11 @@ pub trait Learner: Send + Sync {
     /// The learner's name in summaries.
     fn name(&self) -> String;
 
+    /// The directions that it was asked to find. A run refuses rows with fewer statistics.
+    fn directions(&self) -> usize {
+        0
+    }
+
     /// Scores the hidden rows. It is asked again, with its `previous` answer, each time three
     /// quarters of them have been revealed, and four times at most.
     fn rank(&self, view: &View, previous: Option<&Ranking>) -> Ranking;
@@ -50,6 +55,7 @@ pub struct Ranking {
 
 /// A combination of the statistics in which signals vary more than nulls.
 #[derive(Debug, Clone, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Direction {
     /// The weight of each statistic. The combination has variance 1 under the null.
     pub weights: Vec<f64>,
@@ -60,7 +66,7 @@ pub struct Direction {
 impl Ranking {
     /// Scores each hidden row by a function of its statistics.
     pub fn by(view: &View, score: impl Fn(&[f32]) -> f64 + Sync) -> Self {
-        let rows = view.hidden().par_iter().with_min_len(1 << 12);
+        let rows = view.hidden().par_iter().with_min_len(GRAIN);
         let scores = rows.map(|&row| score(view.point(row as usize))).collect();
         Self { scores, directions: Vec::new() }
     }
@@ -71,8 +77,10 @@ impl Ranking {
         view: &View,
         previous: Option<&Self>,
     ) -> Result<Self, Error> {
-        let mut ranking = learner.rank(view, previous);
-        ranking.directions.retain(|direction| direction.weights.len() == view.dimension());
+        let ranking = learner.rank(view, previous);
+        if ranking.directions.iter().any(|direction| direction.weights.len() != view.dimension()) {
+            return Err(Error::Weights(learner.name()));
+        }
         let complete = ranking.scores.len() == view.hidden().len();
         match complete && !ranking.scores.iter().any(|score| score.is_nan()) {
             true => Ok(ranking),

@@ -1,26 +1,30 @@
 #![doc = include_str!("../README.md")]
 
-mod bag;
+mod bag_size;
 mod covariance;
 mod double;
 mod error;
+mod far;
+mod finding;
 mod fit;
 mod guarantee;
 mod learner;
 mod low_rank;
-mod points;
 mod rounding;
 mod screen;
+mod selection;
 mod settings;
 
-pub use bag::Random;
 pub use covariance::Covariance;
 pub use error::Error;
+pub use finding::Finding;
 pub use fit::{Fit, Step, Trial};
-pub use guarantee::{Estimate, Label, View};
+pub use guarantee::{Estimate, Label, Random, View};
 pub use learner::{ChiSquare, Direction, Fixed, Learner, Ranking};
 pub use low_rank::LowRank;
+pub use mt_core::Discoveries;
 pub use screen::Dependence;
+pub use selection::Selection;
 pub use settings::Bonus;
 
 /// What the FDR guarantee rests on, in one line.
@@ -31,3 +35,10 @@ pub const ASSUMPTIONS: &str = "FDR is controlled if, given the non-null rows, th
 pub const MAX_DIMENSION: usize = 500;
 /// The most numbers in the real and the synthetic rows together.
 pub const MAX_VALUES: usize = 1_000_000_000;
+
+/// The fewest rows that are worth handing to a thread.
+const GRAIN: usize = 1 << 12;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/bonus.md")]
+struct Manual;

@@ -5,7 +5,7 @@
 
 use ndarray::{ArrayView1, ArrayView2};
 
-use crate::Covariance;
+use crate::{Covariance, Finding};
 
 /// The steps that count as rounding, in standard deviations of the null. A finer one changes
 /// nothing that matters, and values on a coarser grid are not z-scores.
@@ -18,7 +18,6 @@ const LEAST_VALUES: usize = 5;
 const MOST_STEPS: f64 = 1000.0;
 
 /// For each statistic, the step to which it was rounded, if it was.
-#[derive(Debug, Clone, Default)]
 pub(crate) struct Rounding(Vec<Option<f64>>);
 
 impl Rounding {
@@ -35,6 +34,13 @@ impl Rounding {
     /// Whether any statistic was rounded.
     pub fn any(&self) -> bool {
         self.0.iter().any(Option::is_some)
+    }
+
+    /// What to tell the user, if any statistic was rounded.
+    pub fn finding(&self) -> Option<Finding> {
+        let steps = self.0.iter().flatten().copied();
+        let coarsest = steps.clone().reduce(f64::max)?;
+        Some(Finding::Rounded { statistics: steps.count(), dimension: self.0.len(), coarsest })
     }
 
     /// Rounds a row. Real rows pass through it too, so that both kinds spell a grid point alike.

@@ -3,19 +3,32 @@ use std::sync::Arc;
 use mt_core::hash::mix;
 use ndarray::ArrayView2;
 
-use crate::bag::{self, Normal, Null};
-use crate::guarantee::Pool;
-use crate::points::Points;
-use crate::screen::{Misfit, Spectrum, dependence, misfit};
+use crate::bag_size::Sizes;
+use crate::guarantee::points::Points;
+use crate::guarantee::{Normal, Null, Pool, Sampler, View, bag};
+use crate::rounding::Rounding;
 use crate::{
-    ChiSquare, Covariance, Error, Estimate, Fit, Learner, LowRank, MAX_DIMENSION, MAX_VALUES,
-    Random, Ranking, double,
+    ChiSquare, Covariance, Error, Estimate, Finding, Fit, Learner, LowRank, MAX_DIMENSION,
+    MAX_VALUES, Random, Ranking, Trial, double, screen,
 };
 
-/// The ranks that the default run chooses from, besides the chi-square score.
+/// The ranks that the default run chooses from, besides the chi-square score. They are spaced ever
+/// wider, since one direction more or less matters ever less.
 const RANKS: [usize; 5] = [1, 2, 3, 5, 10];
-/// The learner ranks the hidden rows this many times, and each time all but a quarter are revealed.
+/// The learner ranks the hidden rows this many times. Each time it has more labels to learn from,
+/// and each costs a fit.
 const ROUNDS: usize = 4;
+/// A round leaves one in this many of its rows hidden, so the last starts from 1/64 of the pool.
+const SHRINKAGE: usize = 4;
+
+/// The bags of a run, each with streams of its own.
+#[derive(Clone, Copy)]
+enum Bag {
+    /// The one that counts the nulls.
+    First = 1,
+    /// The one that Double BONuS tries the learners against.
+    Second = 2,
+}
 
 /// The settings of a BONuS run. The level is not among them: one run answers every level.
 ///
@@ -34,29 +47,16 @@ const ROUNDS: usize = 4;
 /// assert!(fit.rejected(0.1)[..40].iter().all(|&rejected| rejected));
 /// # Ok::<(), bonus::Error>(())
 /// ```
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct Bonus {
-    null: Null,
+    covariance: Option<Covariance>,
+    sampler: Option<Arc<Sampler>>,
     learners: Option<Vec<Arc<dyn Learner>>>,
     estimate: Estimate,
     synthetic: Option<usize>,
     seed: u64,
     allow_null_mismatch: bool,
     assume_independent: bool,
-}
-
-impl Default for Bonus {
-    fn default() -> Self {
-        Self {
-            null: Null::Normal(Normal::default()),
-            learners: None,
-            estimate: Estimate::default(),
-            synthetic: None,
-            seed: 0,
-            allow_null_mismatch: false,
-            assume_independent: false,
-        }
-    }
 }
 
 impl Bonus {
@@ -69,22 +69,28 @@ impl Bonus {
     /// Takes a null row to be normal with mean zero and this covariance. Learners see whitened rows.
     #[must_use]
     pub fn covariance(self, covariance: Covariance) -> Self {
-        let normal = Normal { covariance: Some(covariance), ..Normal::default() };
-        Self { null: Null::Normal(normal), ..self }
+        Self { covariance: Some(covariance), ..self }
     }
 
     /// Takes a null row to be what `sampler` writes, with all its randomness from the generator.
     /// It must be rounded as the real rows are, if a learner could tell. The default learners stay
-    /// valid, but find most if null rows are roughly standard normal.
+    /// valid, but find most if null rows are roughly standard normal. It excludes a
+    /// [`covariance`](Self::covariance), and the rows are not checked against it.
     #[must_use]
     pub fn sampler(
         self,
         sampler: impl Fn(&mut Random, &mut [f64]) + Send + Sync + 'static,
     ) -> Self {
-        Self { null: Null::Sampled(Arc::new(sampler)), ..self }
+        Self { sampler: Some(Arc::new(sampler)), ..self }
     }
 
-    /// Uses this one learner.
+    /// Uses the [`LowRank`] learner with so many directions, or [`ChiSquare`] for 0.
+    #[must_use]
+    pub fn rank(self, rank: usize) -> Self {
+        if rank == 0 { self.learner(ChiSquare) } else { self.learner(LowRank(rank)) }
+    }
+
+    /// Uses this one learner, in place of any set before.
     #[must_use]
     pub fn learner(self, learner: impl Learner + 'static) -> Self {
         self.learners(vec![Arc::new(learner)])
@@ -132,11 +138,13 @@ impl Bonus {
     /// Runs the procedure on one row of statistics for each hypothesis. A row with a NaN is not tested.
     ///
     /// # Errors
-    /// If nothing is tested, a limit is passed, the covariance has another size, the rows contradict
-    /// the normal null or seem correlated, or a user's sampler or learner gives NaN.
+    /// If nothing is tested, a limit is passed, the covariance or the rank does not suit the rows, two
+    /// nulls are given, the rows contradict the normal null or seem correlated, or a user's sampler or
+    /// learner gives NaN.
     pub fn run(&self, x: ArrayView2<f64>) -> Result<Fit, Error> {
-        let dimension = self.check(x)?;
-        let null = self.null.rounded_like(x);
+        self.check(x)?;
+        let dimension = x.ncols();
+        let null = self.null(x)?;
         let normal = null.normal();
         let (real, rows) =
             Points::complete(x, |row| normal.into_iter().for_each(|n| n.standardise(row)));
@@ -148,24 +156,30 @@ impl Bonus {
             values.for_each(|(at, value)| column[rows[at] as usize] = value);
             column
         };
-        let warnings = normal.map_or(Ok(Vec::new()), |normal| self.screen(&real, normal))?;
-        let chi_square =
-            normal.map(|_| by_input_row(&mut real.squared_lengths().map(f64::from).enumerate()));
+        let threats = normal.map_or_default(|normal| screen::threats(&real, normal));
+        if let Some(error) = threats.iter().find_map(|threat| self.refusal(threat)) {
+            return Err(error);
+        }
+        let chi_square = normal.map_or_default(|_| {
+            by_input_row(&mut real.squared_lengths().map(f64::from).enumerate())
+        });
 
-        let mut pool = Pool::new(&real, &self.bag(&real, &null)?, self.estimate);
-        drop(real);
-        let learners = self.learners.clone().unwrap_or_else(|| default_learners(dimension));
-        let (chosen, trials) = match learners.len() {
-            0 => return Err(Error::NoLearner),
-            1 => (0, Vec::new()),
-            _ => double::choose(&learners, pool.view(), &null, self.key(2))?,
-        };
-        let mut directions = reveal_all(&mut pool, learners[chosen].as_ref())?.directions;
+        let bag = bag::draw(&real, &null, self.sizes(&real, &null), self.key(Bag::First))?;
+        let synthetic = bag.len();
+        let mut pool = Pool::new(&real, &bag, self.estimate);
+        drop((real, bag));
+        let (learner, trials) = self.choose_learner(pool.view(), &null)?;
+        let mut directions = reveal_all(&mut pool, learner.as_ref())?.directions;
         if let Some(covariance) = null.covariance() {
             directions.iter_mut().for_each(|d| covariance.unwhiten_weights(&mut d.weights));
         }
 
-        let synthetic = pool.view().synthetic();
+        let mut findings = vec![
+            Finding::Learner { name: learner.name(), among: trials.len().max(1) },
+            Finding::Bag { synthetic, estimate: self.estimate },
+        ];
+        findings.extend(normal.and_then(|normal| normal.rounding.finding()));
+        findings.extend(threats);
         let (q, path) = pool.finish();
         Ok(Fit {
             q: by_input_row(&mut q.into_iter()),
@@ -173,91 +187,91 @@ impl Bonus {
             dimension,
             synthetic,
             estimate: self.estimate,
-            learner: learners[chosen].name(),
+            learner: learner.name(),
             trials,
             directions,
             chi_square,
             rounding: normal.map_or(vec![None; dimension], |n| n.rounding.steps().to_vec()),
-            warnings,
+            findings,
         })
     }
 
-    /// The dimension, if the input is within the limits.
-    fn check(&self, x: ArrayView2<f64>) -> Result<usize, Error> {
+    /// Refuses an input that is past a limit, or does not suit the settings.
+    fn check(&self, x: ArrayView2<f64>) -> Result<(), Error> {
         let (real, dimension) = x.dim();
         if !(1..=MAX_DIMENSION).contains(&dimension) {
             return Err(Error::Dimension(dimension));
         }
-        self.null.covariance().map_or(Ok(()), |c| c.check_dimension(dimension))?;
-        match self.synthetic.unwrap_or(bag::sizes(real, dimension)[1]) {
+        if let Some(covariance) = &self.covariance {
+            covariance.check_dimension(dimension)?;
+        }
+        let ranks = self.learners.iter().flatten().map(|learner| learner.directions());
+        if let Some(rank) = ranks.max().filter(|&rank| rank > dimension) {
+            return Err(Error::Rank { rank, dimension });
+        }
+        match self.synthetic.unwrap_or(Sizes::new(real, dimension).generous) {
             0 => Err(Error::NoSynthetic),
             synthetic if real.saturating_add(synthetic) > MAX_VALUES / dimension => {
                 Err(Error::TooLarge { real, synthetic, dimension })
             }
-            _ => Ok(dimension),
+            _ => Ok(()),
         }
     }
 
-    /// Refuses rows that contradict the assumptions, or says what is odd about them.
-    fn screen(&self, real: &Points, null: &Normal) -> Result<Vec<String>, Error> {
-        let spectrum = Spectrum::of(real);
-        let mut warnings = Vec::new();
-        if let Some(misfit) = misfit(real, spectrum.as_ref()) {
-            warnings.push(self.tolerate(misfit, real)?);
-        }
-        if let Some(dependence) = dependence(real, spectrum.as_ref(), null) {
-            if !self.assume_independent && !self.allow_null_mismatch {
-                return Err(Error::Dependent(dependence));
+    /// A normal null is rounded as the columns of `x` are. A user's sampler does its own rounding.
+    fn null(&self, x: ArrayView2<f64>) -> Result<Null, Error> {
+        match (self.sampler.clone(), self.covariance.clone()) {
+            (Some(_), Some(_)) => Err(Error::TwoNulls),
+            (Some(sampler), None) => Ok(Null::Sampled(sampler)),
+            (None, covariance) => {
+                let rounding = Rounding::of(x, covariance.as_ref());
+                Ok(Null::Normal(Normal { covariance, rounding }))
             }
-            let warning = format!(
-                "FDR may not be controlled: {dependence}. The run took the rows for independent, as asked."
-            );
-            warnings.insert(0, warning);
         }
-        Ok(warnings)
     }
 
-    /// The warning for a misfit, unless it is one to refuse.
-    fn tolerate(&self, misfit: Misfit, real: &Points) -> Result<String, Error> {
-        match misfit {
-            Misfit::NoNulls(inner) if !self.allow_null_mismatch => {
-                Err(Error::NoNulls { inner, rows: real.len() })
+    /// The error for a threat that these settings do not let a run go on with.
+    fn refusal(&self, threat: &Finding) -> Option<Error> {
+        match *threat {
+            _ if self.allow_null_mismatch => None,
+            Finding::NoNulls { inner, rows } => Some(Error::NoNulls { inner, rows }),
+            Finding::NullMismatch { narrow } => Some(Error::NullMismatch { narrow }),
+            Finding::Dependent(dependence) if !self.assume_independent => {
+                Some(Error::Dependent(dependence))
             }
-            Misfit::NoNulls(_) => {
-                Ok("Hardly any row looks like a null. If the null is wrong, FDR is not controlled."
-                    .into())
-            }
-            Misfit::Shape(narrow) if !self.allow_null_mismatch => {
-                Err(Error::NullMismatch { narrow })
-            }
-            Misfit::Shape(narrow) | Misfit::Narrow(narrow) => Ok(format!(
-                "One combination of the statistics has only {narrow:.2} times the null's variance, so the null is \
-                 not exact. FDR is not controlled if the null is too narrow for another."
-            )),
-            Misfit::Wide(wide) => Ok(format!(
-                "The median row lies {wide:.2} times as far out as a null would. Either signals are common, or the \
-                 null is too narrow and FDR is not controlled."
-            )),
+            _ => None,
         }
     }
 
     /// The key of a bag's streams, far from any that a user's own seeded data would come from.
-    fn key(&self, bag: u64) -> u64 {
-        mix(mix(u64::from_be_bytes(*b"bonus\0\0\0"), self.seed), bag)
+    fn key(&self, bag: Bag) -> u64 {
+        mix(mix(u64::from_be_bytes(*b"bonus\0\0\0"), self.seed), bag as u64)
     }
 
-    fn bag(&self, real: &Points, null: &Null) -> Result<Points, Error> {
-        let draw = |rows| null.draw(rows, real.dimension, self.key(1));
-        let [usual, generous] = bag::sizes(real.len(), real.dimension);
-        if self.synthetic.is_some() || usual == generous || null.normal().is_none() {
-            return draw(self.synthetic.unwrap_or(usual));
+    /// Only under a normal null can a strong row be told by its length, and the size be chosen.
+    fn sizes(&self, real: &Points, null: &Null) -> Sizes {
+        let sizes = Sizes::new(real.len(), real.dimension);
+        match (self.synthetic, null) {
+            (Some(rows), _) => Sizes::fixed(rows),
+            (None, Null::Sampled(_)) => Sizes::fixed(sizes.usual),
+            (None, Null::Normal(_)) => sizes,
         }
-        let mut bag = draw(generous)?;
-        let lengths = real.squared_lengths().chain(bag.squared_lengths()).collect();
-        if !bag::has_few_strong_rows(lengths, real.dimension) {
-            bag.values.truncate(usual * real.dimension);
-        }
-        Ok(bag)
+    }
+
+    /// The learner, and how each did in Double BONuS if there were several.
+    fn choose_learner(
+        &self,
+        view: &View,
+        null: &Null,
+    ) -> Result<(Arc<dyn Learner>, Vec<Trial>), Error> {
+        let mut learners =
+            self.learners.clone().unwrap_or_else(|| default_learners(view.dimension()));
+        let (chosen, trials) = match learners.len() {
+            0 => return Err(Error::NoLearner),
+            1 => (0, Vec::new()),
+            _ => double::choose(&learners, view, null, self.key(Bag::Second))?,
+        };
+        Ok((learners.swap_remove(chosen), trials))
     }
 }
 
@@ -274,7 +288,7 @@ fn reveal_all(pool: &mut Pool, learner: &dyn Learner) -> Result<Ranking, Error> 
         let hidden = pool.view().hidden().len();
         if hidden > 0 {
             let ranking = Ranking::ask(learner, pool.view(), previous.as_ref())?;
-            pool.shrink(&ranking.scores, if round < ROUNDS { hidden / 4 } else { 0 });
+            pool.shrink(&ranking.scores, if round < ROUNDS { hidden / SHRINKAGE } else { 0 });
             previous = Some(ranking);
         }
     }

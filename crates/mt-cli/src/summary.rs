@@ -157,6 +157,14 @@ impl Summary {
         warnings.into_iter().for_each(|warning| self.warn(warning));
     }
 
+    /// Lists a result's findings by name in the JSON, and warns of those that are not choices.
+    pub fn findings(&mut self, result: &impl mt_core::Discoveries) {
+        let entry =
+            |found| json!({"name": mt_core::Finding::name(found), "message": found.to_string()});
+        self.set("findings", Vec::from_iter(result.findings().iter().map(entry)));
+        self.warnings(result.warnings());
+    }
+
     /// States what the result rests on.
     pub fn assumptions(&mut self, sentence: &str) {
         self.set("assumptions", sentence);

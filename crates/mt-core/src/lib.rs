@@ -9,6 +9,8 @@ mod finding;
 pub mod hash;
 mod hommel;
 pub mod ledger;
+#[cfg(feature = "serde")]
+pub mod missing_as_null;
 mod name;
 pub mod normal;
 mod null;

@@ -28,6 +28,13 @@ pub struct Bins {
 impl Bins {
     /// Bins a column over the rows whose p-value is not NaN. The other rows get some valid code.
     pub fn new(column: &Column, p: &[f64]) -> Self {
+        Self::at_most(NUMERIC_BINS - 1, column, p)
+    }
+
+    /// Like [`new`](Self::new), with up to `most` bins for the values of a numeric column. It is taken
+    /// to be at least 1, and at most what the codes can hold.
+    pub fn at_most(most: usize, column: &Column, p: &[f64]) -> Self {
+        let most = most.clamp(1, usize::from(MISSING) - 1);
         let values = &column.values[..];
         let (mut codes, buckets) = match column.kind {
             Kind::Numeric => spread(values),
@@ -50,7 +57,7 @@ impl Bins {
         }));
         let present = ends.last().copied().unwrap_or(0);
         let mut cuts = match column.kind {
-            Kind::Numeric => cuts(values, p, &codes, &ends),
+            Kind::Numeric => cuts(values, p, &codes, &ends, most),
             Kind::Categorical => {
                 let cut = |(level, &end)| Cut { key: value_key(level as f64), bucket: level, end };
                 ends.iter().enumerate().map(cut).collect()
@@ -165,8 +172,8 @@ fn spread(values: &[f64]) -> (Vec<u16>, usize) {
 
 /// Cuts at evenly spaced ranks, found exactly by sorting only the buckets that hold those ranks.
 /// `ends` has the tested rows up to the end of each bucket.
-fn cuts(values: &[f64], p: &[f64], buckets: &[u16], ends: &[usize]) -> Vec<Cut> {
-    let (present, most) = (ends[ends.len() - 1], NUMERIC_BINS - 1);
+fn cuts(values: &[f64], p: &[f64], buckets: &[u16], ends: &[usize], most: usize) -> Vec<Cut> {
+    let present = ends[ends.len() - 1];
     let ranks = (1..=most).filter_map(|bin| (bin * present).div_ceil(most).checked_sub(1));
     let ranks: Vec<(usize, usize)> =
         ranks.map(|rank| (rank, ends.partition_point(|&end| end <= rank))).collect();

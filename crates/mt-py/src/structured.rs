@@ -1,9 +1,11 @@
 //! STAR and BONuS.
 
-use bonus::{Bonus, ChiSquare, Covariance, Estimate, LowRank};
-use mt_core::PValues;
+use std::collections::BTreeMap;
+
+use bonus::{Bonus, Covariance, Selection};
+use mt_core::{Discoveries, Finding, PValues};
 use mt_report::Study;
-use ndarray::ArrayView2;
+use ndarray::{ArrayView2, Axis};
 use numpy::{PyArray1, PyReadonlyArray2, PyUntypedArrayMethods, ToPyArray};
 use pyo3::prelude::*;
 use star::{Boxed, Convex, Graph, Heredity, Hierarchy, Score, Star};
@@ -12,8 +14,10 @@ use crate::inputs::{Column, Floats, covariates};
 use crate::page::{Page, names, page};
 use crate::work::{released, value_error};
 
-/// The id of each row, and the edges as the ids of a parent and a child.
-type Edges = (Vec<String>, Vec<(String, String)>);
+/// Each finding's sentence under its name.
+fn findings(fit: &impl Discoveries) -> BTreeMap<&'static str, String> {
+    fit.findings().iter().map(|found| (found.name(), found.to_string())).collect()
+}
 
 #[derive(FromPyObject)]
 #[pyo3(from_item_all)]
@@ -59,15 +63,17 @@ impl StarFit {
     }
 
     #[staticmethod]
-    fn graph(p: Floats, edges: Edges, heredity: &str, settings: StarSettings) -> PyResult<Self> {
-        let heredity = match heredity {
-            "tree" => Heredity::Tree,
-            "weak" => Heredity::Weak,
-            _ => Heredity::Strong,
-        };
+    fn graph(
+        p: Floats,
+        ids: Vec<String>,
+        edges: Vec<(String, String)>,
+        heredity: Option<&str>,
+        settings: StarSettings,
+    ) -> PyResult<Self> {
         let (py, p) = (p.py(), p.as_slice()?);
         released(py, || {
-            let hierarchy = Hierarchy::new(Graph::from_ids(edges.0, edges.1)?, heredity)?;
+            let heredity: Heredity = heredity.map(str::parse).transpose()?.unwrap_or_default();
+            let hierarchy = Hierarchy::new(Graph::from_ids(ids, edges)?, heredity)?;
             Ok(Self {
                 fit: settings.star().run(&PValues::new(p)?, &hierarchy)?,
                 hierarchy: Some(hierarchy),
@@ -79,14 +85,24 @@ impl StarFit {
         self.fit.q_values().to_pyarray(py)
     }
 
-    /// The shape in words, `p*`, the choices and the warnings.
-    fn notes(&self) -> (&str, f64, Vec<String>, Vec<String>) {
-        (
-            self.fit.shape(),
-            self.fit.p_star(),
-            self.fit.choices().to_vec(),
-            self.fit.warnings().to_vec(),
-        )
+    fn shape(&self) -> &str {
+        self.fit.shape()
+    }
+
+    fn p_star(&self) -> f64 {
+        self.fit.p_star()
+    }
+
+    fn choices(&self) -> Vec<String> {
+        self.fit.choices()
+    }
+
+    fn warnings(&self) -> Vec<String> {
+        self.fit.warnings()
+    }
+
+    fn findings(&self) -> BTreeMap<&'static str, String> {
+        findings(&self.fit)
     }
 
     fn page(&self, p: Floats, x: Vec<Column>, alpha: f64, name: Py<PyAny>) -> PyResult<Page> {
@@ -106,7 +122,7 @@ impl StarFit {
 #[derive(FromPyObject)]
 #[pyo3(from_item_all)]
 struct BonusSettings {
-    bh_estimate: bool,
+    estimate: String,
     rank: Option<usize>,
     synthetic: Option<usize>,
     seed: u64,
@@ -115,20 +131,36 @@ struct BonusSettings {
 }
 
 impl BonusSettings {
-    fn bonus(&self) -> Bonus {
+    fn bonus(&self) -> Result<Bonus, mt_core::UnknownName> {
         let mut bonus = Bonus::new()
-            .estimate(if self.bh_estimate { Estimate::Bh } else { Estimate::Storey })
+            .estimate(self.estimate.parse()?)
             .seed(self.seed)
             .allow_null_mismatch(self.allow_null_mismatch)
             .assume_independent(self.assume_independent);
         if let Some(rows) = self.synthetic {
             bonus = bonus.synthetic(rows);
         }
-        match self.rank {
-            None => bonus,
-            Some(0) => bonus.learner(ChiSquare),
-            Some(rank) => bonus.learner(LowRank(rank)),
+        if let Some(rank) = self.rank {
+            bonus = bonus.rank(rank);
         }
+        Ok(bonus)
+    }
+}
+
+/// The names of the statistics, and the labels of a covariance, each empty if it has none.
+#[derive(FromPyObject)]
+#[pyo3(from_item_all)]
+struct Labels {
+    statistics: Vec<String>,
+    rows: Vec<String>,
+    columns: Vec<String>,
+}
+
+impl Labels {
+    fn covariance(&self, matrix: ArrayView2<f64>) -> Result<Covariance, bonus::Error> {
+        let found = Selection::new(matrix.dim(), &self.rows, &self.columns, &self.statistics)?;
+        let matrix = matrix.select(Axis(0), &found.rows).select(Axis(1), &found.columns);
+        Covariance::named(matrix.view(), &self.statistics)
     }
 }
 
@@ -147,14 +179,15 @@ impl BonusFit {
     fn new(
         z: PyReadonlyArray2<f64>,
         covariance: Option<PyReadonlyArray2<f64>>,
+        labels: Labels,
         settings: BonusSettings,
     ) -> PyResult<Self> {
         let (py, z, covariance) =
             (z.py(), matrix(&z)?, covariance.as_ref().map(matrix).transpose()?);
         released(py, || {
-            let mut bonus = settings.bonus();
+            let mut bonus = settings.bonus()?;
             if let Some(covariance) = covariance {
-                bonus = bonus.covariance(Covariance::new(covariance)?);
+                bonus = bonus.covariance(labels.covariance(covariance)?);
             }
             Ok(Self(bonus.run(z)?))
         })
@@ -168,22 +201,36 @@ impl BonusFit {
         self.p_values().values().to_pyarray(py)
     }
 
-    /// The weights and the strength of each direction.
-    fn directions(&self) -> Vec<(Vec<f64>, f64)> {
-        self.0
-            .directions()
-            .iter()
-            .map(|direction| (direction.weights.clone(), direction.strength))
-            .collect()
+    fn weights(&self) -> Vec<Vec<f64>> {
+        self.0.directions().iter().map(|direction| direction.weights.clone()).collect()
+    }
+
+    fn strengths(&self) -> Vec<f64> {
+        self.0.directions().iter().map(|direction| direction.strength).collect()
     }
 
     fn rounding(&self) -> Vec<Option<f64>> {
         self.0.rounding().to_vec()
     }
 
-    /// The learner's name, the size of the bag, and the warnings.
-    fn notes(&self) -> (&str, usize, Vec<String>) {
-        (self.0.learner(), self.0.synthetic(), self.0.warnings().to_vec())
+    fn learner(&self) -> &str {
+        self.0.learner()
+    }
+
+    fn synthetic(&self) -> usize {
+        self.0.synthetic()
+    }
+
+    fn choices(&self) -> Vec<String> {
+        self.0.choices()
+    }
+
+    fn warnings(&self) -> Vec<String> {
+        self.0.warnings()
+    }
+
+    fn findings(&self) -> BTreeMap<&'static str, String> {
+        findings(&self.0)
     }
 
     fn page(&self, py: Python, z: Vec<Column>, alpha: f64, name: Py<PyAny>) -> PyResult<Page> {

@@ -75,8 +75,19 @@ def test_bonus_matches_a_covariance_by_label(z):
     covariance = pd.DataFrame(np.diag(scales**2), index=frame.columns, columns=frame.columns)
     result = fdrkit.bonus(frame, covariance=covariance.iloc[::-1, ::-1], rank=1)
     assert_allclose(result.to_frame().chi_square_p, chi2.sf((z**2).sum(axis=1), 10), rtol=1e-4)
+    header_only = covariance.iloc[::-1, ::-1].reset_index(drop=True)
+    assert_array_equal(fdrkit.bonus(frame, covariance=header_only, rank=1).qvalues, result.qvalues)
+    with pytest.raises(ValueError, match="no row and column for 'j'"):
+        fdrkit.bonus(frame, covariance=header_only.rename(columns={"j": "k"}))
     with pytest.raises(ValueError, match="covariance"):
         fdrkit.bonus(frame, covariance=np.eye(3))
+
+
+def test_bonus_refuses_settings_that_it_cannot_follow(z: np.ndarray) -> None:
+    with pytest.raises(ValueError, match="rank is 11"):
+        fdrkit.bonus(z, rank=11)
+    with pytest.raises(ValueError, match="choose from storey, bh"):
+        fdrkit.bonus(z, estimate="by")
 
 
 def test_star_refuses_correlated_neighbours_unless_independence_is_assumed() -> None:
@@ -84,16 +95,16 @@ def test_star_refuses_correlated_neighbours_unless_independence_is_assumed() -> 
     p, position = norm.sf(z), np.arange(2000)
     with pytest.raises(ValueError, match="patches"):
         fdrkit.star(p, position, shape="box")
-    with pytest.warns(fdrkit.FdrWarning, match="FDR may not be controlled"):
-        fdrkit.star(p, position, shape="box", assume_independent=True)
+    with pytest.warns(fdrkit.FdrWarning):
+        assert "assumption" in fdrkit.star(p, position, shape="box", assume_independent=True).findings
 
 
 def test_bonus_refuses_copies_unless_independence_is_assumed() -> None:
     z = np.random.default_rng(0).normal(size=(500, 3)).repeat(2, axis=0)
     with pytest.raises(ValueError, match="copies"):
         fdrkit.bonus(z)
-    with pytest.warns(fdrkit.FdrWarning, match="FDR may not be controlled"):
-        fdrkit.bonus(z, assume_independent=True)
+    with pytest.warns(fdrkit.FdrWarning):
+        assert "dependent" in fdrkit.bonus(z, assume_independent=True).findings
 
 
 def test_bonus_finds_the_step_of_rounded_statistics() -> None:

@@ -23,7 +23,7 @@ impl Study<'_> {
     /// are the statistics in their order. Without those, the learnt directions are not drawn.
     ///
     /// # Panics
-    /// Unless the fit has a row for each p-value.
+    /// Unless the fit has a row for each p-value, and the level is in (0, 1].
     pub fn bonus(&self, fit: &Fit) -> Report {
         let (alpha, q, rejected) = (self.alpha, fit.q_values(), fit.rejected(self.alpha));
         let (found, bh) = (count(fit.count(alpha)), mt_core::bh(self.p));

@@ -2,6 +2,9 @@ use crate::Error;
 use crate::guarantee::Candidates;
 use crate::structure::{Evidence, Layout, Shape};
 
+/// A user's score is asked again once the set has shrunk to this share.
+const KEPT_PER_ROUND: f64 = 0.75;
+
 /// A shape of your own, given by what may be removed from a set that has it.
 ///
 /// The set of all rows must have the shape. The constraint must not depend on the p-values, nor on
@@ -10,7 +13,7 @@ use crate::structure::{Evidence, Layout, Shape};
 /// ```
 /// use star::{Constraint, PValues, Star};
 ///
-/// /// One unbroken stretch of a sequence.
+/// /// One unbroken run of a sequence.
 /// struct Interval(usize);
 ///
 /// impl Constraint for Interval {
@@ -43,7 +46,7 @@ pub trait Constraint {
 
     /// The pieces of the set `inside`, any one of which can go with the rest keeping the shape.
     ///
-    /// The run removes the piece of least mean worth and asks again. If there is none, the whole
+    /// The run removes the piece of least mean score and asks again. If there is none, the whole
     /// set goes. An untested row is in the set at first, and a piece of only such rows goes first.
     fn removable(&self, inside: &[bool]) -> Vec<Vec<usize>>;
 
@@ -103,8 +106,8 @@ struct Custom<'a, C> {
 }
 
 impl<C: Constraint> Custom<'_, C> {
-    /// The removable piece of least mean worth. Ties go by the view's order, not the input's.
-    fn weakest(&self, worth: &[f64]) -> Result<Option<Vec<usize>>, Error> {
+    /// The removable piece of least mean score. Ties go by the view's order, not the input's.
+    fn weakest(&self, scores: &[f64]) -> Result<Option<Vec<usize>>, Error> {
         let mut best = None;
         for mut piece in self.constraint.removable(&self.inside) {
             if let Some(&row) = piece.iter().find(|&&row| self.inside.get(row) != Some(&true)) {
@@ -112,7 +115,7 @@ impl<C: Constraint> Custom<'_, C> {
             }
             piece.sort_unstable_by_key(|&row| self.place[row]);
             let Some(&first) = piece.first() else { continue };
-            let tested = piece.iter().filter_map(|&row| worth.get(self.place[row] as usize));
+            let tested = piece.iter().filter_map(|&row| scores.get(self.place[row] as usize));
             let (sum, count) = tested.fold((0.0, 0.0), |(sum, count), w| (sum + w, count + 1.0));
             let mean = if count > 0.0 { sum / count } else { f64::NEG_INFINITY };
             let rank = (mean, self.place[first], piece.len());
@@ -147,10 +150,10 @@ impl<C: Constraint> Shape for Custom<'_, C> {
         vec![(0..sums.len()).map(near).collect(), (0..sums.len()).map(far).collect()]
     }
 
-    fn shrink(&mut self, worth: &[f64], candidates: &mut Candidates) -> Result<(), Error> {
-        let target = candidates.size() * 3 / 4;
+    fn shrink(&mut self, scores: &[f64], candidates: &mut Candidates) -> Result<(), Error> {
+        let target = (KEPT_PER_ROUND * candidates.size() as f64) as usize;
         while candidates.size() > target {
-            match self.weakest(worth)? {
+            match self.weakest(scores)? {
                 Some(piece) => {
                     piece.iter().for_each(|&row| self.inside[row] = false);
                     candidates.remove(piece.iter().map(|&row| self.place[row]));

@@ -1,3 +1,5 @@
+use crate::settings::P_STAR;
+
 /// Why STAR cannot run on an input. Positions count from 0.
 #[derive(Debug, Clone, PartialEq, thiserror::Error)]
 #[non_exhaustive]
@@ -17,8 +19,8 @@ pub enum Error {
     /// There are more than [`MAX_ROWS`](crate::MAX_ROWS) rows or edges.
     #[error("{0} rows or edges are more than the {limit} that STAR takes", limit = crate::MAX_ROWS)]
     TooLarge(usize),
-    /// `p*` is not a probability.
-    #[error("p* is {0}: it must lie between 0.01 and 0.99")]
+    /// `p*` is out of range.
+    #[error("p* is {0}: it must lie between {least} and {most}", least = P_STAR.start(), most = P_STAR.end())]
     PStar(f64),
     /// A convex region was not given two coordinates.
     #[error("a convex region lies in the plane: give two coordinates, not {0}, or use a box")]
@@ -83,6 +85,9 @@ pub enum Error {
     /// A user's constraint named a neighbour that does not exist.
     #[error("the constraint names row {0} as a neighbour, and there is no such row")]
     NoSuchNeighbour(usize),
+    /// A built-in score was set for a run with the user's own.
+    #[error("run_with uses the score that it is given: leave out the setting `score`, or call run")]
+    TwoScores,
     /// A user's score is not a number.
     #[error("the score of row {0} of the view is not finite: give each row a finite number")]
     Score(usize),

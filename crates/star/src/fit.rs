@@ -1,5 +1,12 @@
+use std::borrow::Cow;
+
+use mt_core::Discoveries;
+
+use crate::Finding;
+
 /// The candidate set at one point of a run.
 #[derive(Debug, Clone, Copy, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Step {
     /// The number of candidates.
     pub size: usize,
@@ -7,15 +14,17 @@ pub struct Step {
     pub fdp: f64,
 }
 
-/// The result of a run, for every level at once. The rejected sets are nested, and each keeps the shape.
+/// The result of a run, for every level at once. The rejected sets are nested, and each keeps the shape,
+/// except at level 1, which rejects every tested row.
 #[derive(Debug, Clone)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Fit {
+    #[cfg_attr(feature = "serde", serde(with = "mt_core::missing_as_null"))]
     pub(crate) q: Vec<f64>,
     pub(crate) path: Vec<Step>,
     pub(crate) p_star: f64,
     pub(crate) shape: String,
-    pub(crate) choices: Vec<String>,
-    pub(crate) warnings: Vec<String>,
+    pub(crate) findings: Vec<Finding>,
 }
 
 impl Fit {
@@ -26,28 +35,15 @@ impl Fit {
         &self.q
     }
 
-    /// Whether each row is rejected at level `alpha`, which must be below 1 for the shape to hold.
-    pub fn rejected(&self, alpha: f64) -> Vec<bool> {
-        self.q.iter().map(|&q| q <= alpha).collect()
-    }
-
-    /// The rows rejected at level `alpha`, in ascending order.
-    pub fn discoveries(&self, alpha: f64) -> Vec<usize> {
-        (0..self.q.len()).filter(|&row| self.q[row] <= alpha).collect()
-    }
-
-    /// The number of rejections at level `alpha`.
-    pub fn count(&self, alpha: f64) -> usize {
-        self.q.iter().filter(|&&q| q <= alpha).count()
-    }
-
-    /// The number of rows with a p-value.
-    pub fn tested(&self) -> usize {
-        self.count(1.0)
-    }
+    mt_core::discovery_methods!();
 
     /// The size of the smallest set that the estimate lets this run reject at level `alpha`.
+    ///
+    /// # Panics
+    /// Unless `alpha` is in (0, 1].
+    #[track_caller]
     pub fn smallest_answer(&self, alpha: f64) -> usize {
+        mt_core::assert_level(alpha);
         (1.0 / (alpha * (1.0 - self.p_star)) - 1.0).ceil() as usize
     }
 
@@ -65,14 +61,16 @@ impl Fit {
     pub fn path(&self) -> &[Step] {
         &self.path
     }
+}
 
-    /// What the run chose and why, a sentence each.
-    pub fn choices(&self) -> &[String] {
-        &self.choices
+impl Discoveries for Fit {
+    type Finding = Finding;
+
+    fn q_values(&self) -> Cow<'_, [f64]> {
+        Cow::Borrowed(&self.q)
     }
 
-    /// What the user should know about this input, a sentence each.
-    pub fn warnings(&self) -> &[String] {
-        &self.warnings
+    fn findings(&self) -> &[Finding] {
+        &self.findings
     }
 }

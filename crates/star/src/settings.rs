@@ -1,8 +1,13 @@
 use std::borrow::Cow;
+use std::ops::RangeInclusive;
 
 use crate::guarantee::Vault;
+use crate::guard::Guard;
 use crate::model::{self, Model};
-use crate::{Error, Fit, PValues, Structure, View};
+use crate::{Error, Finding, Fit, PValues, Structure, View};
+
+/// The values that `p*` may be given. Beyond them nearly every null has one colour.
+pub(crate) const P_STAR: RangeInclusive<f64> = 0.01..=0.99;
 
 /// How a run judges which candidates to give up. Either sees the masked values alone.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -32,7 +37,7 @@ pub enum Score {
 /// ```
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Star {
-    score: Score,
+    score: Option<Score>,
     p_star: Option<f64>,
     seed: u64,
     allow_revealing_coordinates: bool,
@@ -40,7 +45,7 @@ pub struct Star {
 }
 
 /// A user's score.
-type Judge<'a> = &'a mut dyn FnMut(&View) -> Vec<f64>;
+type UserScore<'a> = &'a mut dyn FnMut(&View) -> Vec<f64>;
 
 impl Star {
     /// The defaults: the model-assisted score, `p*` chosen from the masked values, and seed 0.
@@ -51,7 +56,7 @@ impl Star {
     /// Sets the score that [`run`](Self::run) uses.
     #[must_use]
     pub fn score(self, score: Score) -> Self {
-        Self { score, ..self }
+        Self { score: Some(score), ..self }
     }
 
     /// Fixes `p*`, the p-value above which a candidate counts as a null. A small one allows small
@@ -67,7 +72,8 @@ impl Star {
         Self { seed, ..self }
     }
 
-    /// Runs, with a warning, even if a coordinate seems to give away the p-value.
+    /// Runs, with a warning, even if a coordinate seems to give away the p-value. Such a coordinate
+    /// also gathers large p-values in patches, so with one a [`Violation`](crate::Violation) only warns.
     #[must_use]
     pub fn allow_revealing_coordinates(self, allow: bool) -> Self {
         Self { allow_revealing_coordinates: allow, ..self }
@@ -92,19 +98,23 @@ impl Star {
     }
 
     /// Runs the procedure with your own score, which is asked afresh each time a good part of the
-    /// set has gone. It gives each row of the view a worth, and the parts of least mean worth go first.
+    /// set has gone. It scores each row of the view, and the parts of least mean score go first.
     ///
     /// Under the [`ASSUMPTIONS`](crate::ASSUMPTIONS) no score can break FDR control. With tied p-values it must not
     /// increase in a row's own masked value.
     ///
     /// # Errors
-    /// Those of [`run`](Self::run), and unless the score gives one finite number for each row.
+    /// Those of [`run`](Self::run), and unless the score gives one finite number for each row, or if
+    /// a built-in [`score`](Self::score) was set too.
     pub fn run_with(
         &self,
         p: &PValues,
         structure: &dyn Structure,
         mut score: impl FnMut(&View) -> Vec<f64>,
     ) -> Result<Fit, Error> {
+        if self.score.is_some() {
+            return Err(Error::TwoScores);
+        }
         self.peel(p, structure, Some(&mut score))
     }
 
@@ -112,58 +122,64 @@ impl Star {
         &self,
         p: &PValues,
         structure: &dyn Structure,
-        mut judge: Option<Judge>,
+        mut user_score: Option<UserScore>,
     ) -> Result<Fit, Error> {
-        let revealing = self.check(p, structure)?;
-        // A revealing coordinate that the user allows makes patches of large p-values by itself.
-        let must_hold = !self.assume_independent && revealing.is_none();
-        let mut warnings = Vec::from_iter(revealing);
-        let vault = Vault::open(&p.values(), |row| structure.identity(row), self.p_star, self.seed);
-        let tied = vault.tied();
+        self.check(p, structure)?;
+        let revealing = self.revealing(p, structure)?;
+        let vault = self.hide(p, structure);
         let mut shape = structure.arrange(vault.source(), p.tested())?;
-        if let Some(violation) = vault.violation(&*shape) {
-            if must_hold {
-                return Err(Error::Assumption(violation));
-            }
-            warnings.push(format!(
-                "FDR may not be controlled: {violation}. The run went on, as asked."
-            ));
+        let violation = vault.violation(&*shape);
+        // A revealing coordinate that the user allows makes patches of large p-values by itself.
+        if let Some(violation) = violation
+            && !self.assume_independent
+            && revealing.is_none()
+        {
+            return Err(Error::Assumption(violation));
         }
-        let excluded = shape.excluded();
-        if !excluded.is_empty() {
-            warnings.push(format!(
-                "{} of the tests have a missing or infinite coordinate, so no region holds them.",
-                excluded.len()
-            ));
-        }
+        let tied = vault.tied();
 
-        let assisted = self.score == Score::ModelAssisted && judge.is_none();
-        let mut fitted = None;
-        let mut candidates = vault.start(&excluded, !self.assume_independent, |masked, rungs| {
-            fitted = (assisted || rungs.len() > 1).then(|| Model::fit(masked, rungs[0], &*shape));
-            fitted.as_ref().map_or(0, |model| model.climb(rungs))
+        // Choose `p*`. The model that was fitted last also gives the model-assisted score.
+        let assisted =
+            user_score.is_none() && self.score.unwrap_or_default() == Score::ModelAssisted;
+        let guard = (!self.assume_independent).then(Guard::default);
+        let mut model = None;
+        let mut candidates = vault.start(guard, |masked, grid| {
+            model = (assisted || grid.len() > 1).then(|| Model::fit(masked, grid[0], &*shape));
+            model.as_ref().map_or(0, |model| model.advance(grid))
         });
         let p_star = candidates.view().p_star();
-        let built_in = match fitted.filter(|_| assisted) {
-            Some(model) => model.worth(),
+        let built_in = match model.filter(|_| assisted) {
+            Some(model) => model.scores(),
             None => model::evidence(candidates.view().masked(), p_star).map(f64::from).collect(),
         };
+
+        let excluded = shape.excluded();
+        candidates.remove(excluded.iter().copied());
         while !candidates.is_settled() {
-            let worth = match &mut judge {
-                Some(judge) => Cow::Owned(checked(judge(&candidates.view()), p.tested())?),
+            let scores = match &mut user_score {
+                Some(score) => Cow::Owned(checked(score(&candidates.view()), p.tested())?),
                 None => Cow::Borrowed(&built_in),
             };
-            shape.shrink(&worth, &mut candidates)?;
+            shape.shrink(&scores, &mut candidates)?;
         }
 
-        let choices = self.explain(p_star, tied, candidates.raised());
+        let raised = candidates.guard().and_then(Guard::largest_raise);
+        let findings = [
+            Some(Finding::PStar { p_star, chosen: self.p_star.is_none() }),
+            raised.map(|by| Finding::RaisedEstimate { by }),
+            tied.then_some(Finding::Ties { seed: self.seed }),
+            revealing.map(Finding::RevealingCoordinate),
+            violation.map(Finding::Assumption),
+            (!excluded.is_empty()).then_some(Finding::NoPosition { rows: excluded.len() }),
+        ];
+        let findings = findings.into_iter().flatten().collect();
         let (q, path) = candidates.finish(p.len());
-        Ok(Fit { q, path, p_star, shape: structure.describe(), choices, warnings })
+        Ok(Fit { q, path, p_star, shape: structure.describe(), findings })
     }
 
-    /// Refuses what cannot be run, and returns a warning for what is run only on request.
-    fn check(&self, p: &PValues, structure: &dyn Structure) -> Result<Option<String>, Error> {
-        if let Some(p_star) = self.p_star.filter(|p_star| !(0.01..=0.99).contains(p_star)) {
+    /// Refuses what cannot be run.
+    fn check(&self, p: &PValues, structure: &dyn Structure) -> Result<(), Error> {
+        if let Some(p_star) = self.p_star.filter(|p_star| !P_STAR.contains(p_star)) {
             return Err(Error::PStar(p_star));
         }
         Error::check_size(p.len())?;
@@ -171,47 +187,36 @@ impl Star {
         if p.tested() == 0 {
             return Err(Error::Empty);
         }
-        p.check_complete()?;
-        let revealing = structure.coordinates().map_or(Ok(None), |x| x.revealing(p))?;
-        match revealing {
+        Ok(p.check_complete()?)
+    }
+
+    /// The name of a coordinate that gives away the p-value, which is an error unless it is allowed.
+    fn revealing(&self, p: &PValues, structure: &dyn Structure) -> Result<Option<String>, Error> {
+        match structure.coordinates().map_or(Ok(None), |x| x.revealing(p))? {
             Some(name) if !self.allow_revealing_coordinates => {
                 Err(Error::RevealingCoordinate(name.into()))
             }
-            name => Ok(name.map(|name| {
-                format!("The coordinate '{name}' seems to give away the p-value. If it does, FDR is not controlled.")
-            })),
+            name => Ok(name.map(String::from)),
         }
     }
 
-    fn explain(&self, p_star: f64, tied: bool, raised: f64) -> Vec<String> {
-        let how = if self.p_star.is_some() { "as asked" } else { "chosen from the masked values" };
-        let mut choices =
-            vec![format!("Nulls are counted by the p-values above p* = {p_star:.2}, {how}.")];
-        if raised > 0.0 {
-            choices.push(format!(
-                "Too few of the tests left out lie above p*, as when they share noise or hold weak signals, so the \
-                 estimate of FDP was raised by up to {:.0}%.",
-                (100.0 * raised).ceil()
-            ));
-        }
-        if tied {
-            choices.push(format!(
-                "The p-values are tied, as from a discrete test or rounding, so those above p* are masked by \
-                 uniform draws (seed {}).",
-                self.seed
-            ));
-        }
-        choices
+    fn hide(&self, p: &PValues, structure: &dyn Structure) -> Vault {
+        let values = p.values();
+        let grid = match self.p_star {
+            Some(p_star) => vec![p_star],
+            None => model::grid(p.tested(), values.iter().filter(|&&p| p == 1.0).count()),
+        };
+        Vault::open(&values, |row| structure.identity(row), grid, self.seed)
     }
 }
 
 /// A user's scores, scaled down so that no sum of them overflows.
-fn checked(mut worth: Vec<f64>, rows: usize) -> Result<Vec<f64>, Error> {
-    Error::check_length("the score", worth.len(), rows)?;
-    if let Some(row) = worth.iter().position(|worth| !worth.is_finite()) {
+fn checked(mut scores: Vec<f64>, rows: usize) -> Result<Vec<f64>, Error> {
+    Error::check_length("the score", scores.len(), rows)?;
+    if let Some(row) = scores.iter().position(|score| !score.is_finite()) {
         return Err(Error::Score(row));
     }
-    let largest = worth.iter().fold(1.0, |largest, worth| worth.abs().max(largest));
-    worth.iter_mut().for_each(|worth| *worth /= largest);
-    Ok(worth)
+    let largest = scores.iter().fold(1.0, |largest, score| score.abs().max(largest));
+    scores.iter_mut().for_each(|score| *score /= largest);
+    Ok(scores)
 }

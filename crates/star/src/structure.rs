@@ -52,7 +52,7 @@ pub trait Shape {
     /// neighbours. A row is not its own neighbour.
     fn neighbour_sums(&self, values: &[f32]) -> Vec<Vec<f32>>;
 
-    /// Removes a good part of the candidates, those of least `worth` as far as the constraint
+    /// Removes a good part of the candidates, those of least score as far as the constraint
     /// allows. The set must be admissible after every step.
-    fn shrink(&mut self, worth: &[f64], candidates: &mut Candidates) -> Result<(), Error>;
+    fn shrink(&mut self, scores: &[f64], candidates: &mut Candidates) -> Result<(), Error>;
 }

@@ -1,4 +1,4 @@
-use crate::points::Points;
+use super::points::Points;
 
 /// What is known of where a row of the pool came from.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

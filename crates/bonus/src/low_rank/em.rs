@@ -6,20 +6,36 @@ use ndarray::{Array1, Array2, ArrayView1, Axis};
 
 use super::sample::Sample;
 use crate::Direction;
-use crate::points::dot;
+use crate::guarantee::points::dot;
 
+// These numbers steer an optimiser whose result only orders the rows, so none affects FDR.
+
+/// The fit ends after so many steps, or once one moves the log likelihood by less than the sum of
+/// these tolerances. The order of the rows has settled by then.
 const MOST_STEPS: usize = 25;
-/// The fit ends once a step moves the log likelihood by less than this.
-const SETTLED: f64 = 0.05;
+const ABSOLUTE_TOLERANCE: f64 = 0.05;
+const RELATIVE_TOLERANCE: f64 = 1e-4;
 /// The excess variances of a signal that a first fit tries, in standard deviations of a null's
-/// squared length.
+/// squared length: from signals lost among the nulls to plain ones.
 const SPREADS: [f32; 4] = [0.5, 1.5, 4.0, 10.0];
 /// The share of signals that are taken to have no direction, and their spread.
-const STRAY: (f32, f32) = (0.05, 8.0);
+const ISOTROPIC_SHARE: f32 = 0.05;
+const ISOTROPIC_SPREAD: f32 = 8.0;
+/// The share of signals that a fit starts from, and the Newton steps that take it near its best value.
 const FIRST_SHARE: f32 = 0.02;
+const FIRST_SHARE_STEPS: usize = 4;
+/// One such step divides or multiplies the share by at most this, which keeps it positive.
+const LARGEST_FALL: f32 = 8.0;
+const LARGEST_RISE: f32 = 4.0;
+/// The most that the share may be, so that some rows are left to be nulls.
 const MOST_SIGNALS: f32 = 0.9;
-/// The least variance that a direction adds, and the longest turn in one step.
+/// A log likelihood ratio is capped here, so that the ratio is finite in single precision.
+const MOST_LOG_RATIO: f32 = 60.0;
+/// The least variance that a direction adds. With none, nothing would turn it again.
 const LEAST_STRENGTH: f32 = 0.05;
+/// Where the likelihood is flat a Newton step overshoots. So the curvature is taken to be at least
+/// this share of the axis's variance, and an axis turns by at most this tangent.
+const LEAST_CURVATURE: f32 = 0.15;
 const LONGEST_TURN: f32 = 0.5;
 
 /// The covariance of a signal row: some orthonormal axes with a variance each, and one for the rest.
@@ -36,18 +52,18 @@ struct Quadratic {
     axes: Vec<f32>,
 }
 
-/// The rows weighed under one model.
-struct Weighed {
+/// The rows weighted under one model.
+struct EStep {
     share: f32,
     log_likelihood: f64,
     /// Each row's chance of being a signal.
     posterior: Array1<f32>,
 }
 
-impl Weighed {
+impl EStep {
     /// Moves the share of signals from `share` towards its best value by some Newton steps.
     fn new(sample: &Sample, log_ratio: Array1<f32>, mut share: f32, steps: usize) -> Self {
-        let ratio = log_ratio.mapv_into(|log| log.min(60.0).exp());
+        let ratio = log_ratio.mapv_into(|log| log.min(MOST_LOG_RATIO).exp());
         let rows = || ratio.iter().zip(&sample.background).zip(&sample.weight);
         let least = (1.0 / sample.real as f32).min(MOST_SIGNALS);
         for _ in 0..steps {
@@ -58,7 +74,8 @@ impl Weighed {
                 curvature += f64::from(weight * gain * gain);
             }
             let next = share + (slope / curvature) as f32;
-            share = next.clamp(share / 8.0, share * 4.0).clamp(least, MOST_SIGNALS);
+            share =
+                next.clamp(share / LARGEST_FALL, share * LARGEST_RISE).clamp(least, MOST_SIGNALS);
         }
         let mut log_likelihood = 0.0;
         let posterior = rows().map(|((ratio, background), weight)| {
@@ -87,7 +104,7 @@ fn eigen(matrix: Array2<f32>) -> Option<(Vec<f32>, Array2<f32>)> {
 
 impl Spikes {
     /// No axes, and one of the [`SPREADS`].
-    fn round(dimension: usize, spread: f32) -> Self {
+    fn spherical(dimension: usize, spread: f32) -> Self {
         let rest = 1.0 + spread * (2.0 / dimension as f32).sqrt();
         Self { axes: Array2::zeros((0, dimension)), variances: Vec::new(), rest }
     }
@@ -98,12 +115,12 @@ impl Spikes {
             return None;
         }
         let d = sample.x.nrows() as f32;
-        let round = |spread: f32| {
-            let round = Self::round(sample.x.nrows(), spread);
-            let log_ratio = round.log_ratio(sample, &round.project(sample));
-            (round.rest, Weighed::new(sample, log_ratio, FIRST_SHARE, 4))
+        let fit = |spread: f32| {
+            let model = Self::spherical(sample.x.nrows(), spread);
+            let log_ratio = model.log_ratio(sample, &model.project(sample));
+            (model.rest, EStep::new(sample, log_ratio, FIRST_SHARE, FIRST_SHARE_STEPS))
         };
-        let fits = SPREADS.into_iter().map(round);
+        let fits = SPREADS.into_iter().map(fit);
         let (variance, best) =
             fits.max_by(|a, b| a.1.log_likelihood.total_cmp(&b.1.log_likelihood))?;
         let signals = best.signals(sample);
@@ -118,7 +135,7 @@ impl Spikes {
     pub fn resume(directions: &[Direction]) -> Option<Self> {
         let shape = (directions.len(), directions.first()?.weights.len());
         let axes = Array2::from_shape_fn(shape, |(j, k)| directions[j].weights[k] as f32);
-        let rest = Self::round(shape.1, SPREADS[1]).rest;
+        let rest = Self::spherical(shape.1, SPREADS[1]).rest;
         let variances = directions.iter().map(|d| rest + d.strength as f32).collect();
         Some(Self { axes, variances, rest })
     }
@@ -147,15 +164,15 @@ impl Spikes {
     /// The log likelihood ratio, had a few of the signals no direction. Without them a huge row
     /// off the axes would rank among the nulls.
     pub fn scorer(&self) -> impl Fn(&[f32]) -> f64 + Sync + use<> {
-        let (fitted, stray) =
-            (self.quadratic(), Self::round(self.axes.ncols(), STRAY.1).quadratic());
+        let (fitted, isotropic) =
+            (self.quadratic(), Self::spherical(self.axes.ncols(), ISOTROPIC_SPREAD).quadratic());
         let axes: Vec<f32> = self.axes.iter().copied().collect();
         move |point| {
             let length = dot(point, point);
             let terms = axes.chunks_exact(point.len()).zip(&fitted.axes);
             let along: f32 = terms.map(|(axis, weight)| weight * dot(axis, point).powi(2)).sum();
-            let stray = STRAY.0.ln() + stray.constant + stray.length * length;
-            (fitted.constant + fitted.length * length + along).max(stray).into()
+            let isotropic = ISOTROPIC_SHARE.ln() + isotropic.constant + isotropic.length * length;
+            (fitted.constant + fitted.length * length + along).max(isotropic).into()
         }
     }
 
@@ -164,12 +181,14 @@ impl Spikes {
         for step in 0..MOST_STEPS {
             let along = self.project(sample);
             let log_ratio = self.log_ratio(sample, &along);
-            let weighed = Weighed::new(sample, log_ratio, share, if step == 0 { 4 } else { 1 });
-            if (weighed.log_likelihood - last).abs() < SETTLED + 1e-4 * weighed.log_likelihood {
+            let share_steps = if step == 0 { FIRST_SHARE_STEPS } else { 1 };
+            let e_step = EStep::new(sample, log_ratio, share, share_steps);
+            let tolerance = ABSOLUTE_TOLERANCE + RELATIVE_TOLERANCE * e_step.log_likelihood;
+            if (e_step.log_likelihood - last).abs() < tolerance {
                 break;
             }
-            (share, last) = (weighed.share, weighed.log_likelihood);
-            self = self.improved(sample, &along, &weighed)?;
+            (share, last) = (e_step.share, e_step.log_likelihood);
+            self = self.improved(sample, &along, &e_step)?;
         }
         Some(self)
     }
@@ -193,9 +212,9 @@ impl Spikes {
         log_ratio
     }
 
-    fn improved(&self, sample: &Sample, along: &Array2<f32>, weighed: &Weighed) -> Option<Self> {
-        let signals = weighed.signals(sample);
-        let (total, doubt) = (signals.sum(), 1.0 - &weighed.posterior);
+    fn improved(&self, sample: &Sample, along: &Array2<f32>, e_step: &EStep) -> Option<Self> {
+        let signals = e_step.signals(sample);
+        let (total, null_chance) = (signals.sum(), 1.0 - &e_step.posterior);
         let (rank, d) = self.axes.dim();
         // The signals' scatter matrix times each axis, and the part of it that their own
         // uncertainty takes from the curvature (Louis 1982).
@@ -203,15 +222,15 @@ impl Spikes {
         for (mut scattered, along) in scattered.rows_mut().into_iter().zip(along.rows()) {
             let weighted = &signals * &along / total;
             scattered.iter_mut().zip(sample.x.rows()).for_each(|(to, x)| *to = x.dot(&weighted));
-            missing.push((weighted * along).dot(&doubt));
+            missing.push((weighted * along).dot(&null_chance));
         }
         let within = scattered.dot(&self.axes.t());
         let mut turns = scattered - within.dot(&self.axes);
         let weights = self.quadratic().axes;
         for (j, mut turn) in turns.axis_iter_mut(Axis(0)).enumerate() {
             let variance = within[[j, j]];
-            let curvature =
-                (variance - self.rest - 2.0 * weights[j] * missing[j]).max(0.15 * variance);
+            let curvature = (variance - self.rest - 2.0 * weights[j] * missing[j])
+                .max(LEAST_CURVATURE * variance);
             turn /= curvature.max(turn.dot(&turn).sqrt() / LONGEST_TURN);
         }
 

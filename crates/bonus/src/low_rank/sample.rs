@@ -1,7 +1,8 @@
 use ndarray::{Array1, Array2};
 use rayon::prelude::*;
 
-use crate::points::{dot, far};
+use crate::far::far;
+use crate::guarantee::points::dot;
 use crate::{Label, View};
 
 /// A fit uses this many rows, or one in [`THINNING`] if that is more.

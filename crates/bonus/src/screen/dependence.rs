@@ -10,22 +10,29 @@ use mt_core::hash::mix;
 use mt_core::sort::sort_by_key;
 
 use super::{Spectrum, factors, median_length};
-use crate::bag::Normal;
-use crate::points::{Points, dot, far};
+use crate::far::far;
+use crate::guarantee::Normal;
+use crate::guarantee::points::{Points, dot};
 
 /// Adjacent rows that are correlated less than this do no harm, and an order by size can mimic them.
 const LEAST_CORRELATION: f64 = 0.15;
 /// Over the root of the number of rows, this is four standard errors of the deviation along the median axis.
 const MEDIAN_AXIS_MARGIN: f64 = 2.5;
-/// The most pairs of adjacent rows that are compared.
+/// The most pairs of adjacent rows that are compared, which is plenty to see [`LEAST_CORRELATION`].
 const MOST_ADJACENT: usize = 20_000;
-/// Copies matter from this many pairs for each row on. A list in which every row comes twice has 0.5.
+/// Copies matter from this many pairs for each row on. A list in which every row comes twice has 0.5,
+/// and one with a few repeats keeps its FDR.
 const COPIES_PER_ROW: f64 = 0.25;
-/// A short list needs this many pairs.
+/// A short list needs this many pairs. A few copies do it no harm.
 const LEAST_COPIES: f64 = 10.0;
 
 /// How the rows show that they are not independent. It prints as a clause.
 #[derive(Debug, Clone, Copy, PartialEq, thiserror::Error)]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(rename_all = "kebab-case")
+)]
 #[non_exhaustive]
 pub enum Dependence {
     /// Many rows are equal.
@@ -55,12 +62,7 @@ pub enum Dependence {
 }
 
 /// The first sign of dependence among the `real` rows, which are in the input's order.
-pub(crate) fn dependence(
-    real: &Points,
-    spectrum: Option<&Spectrum>,
-    null: &Normal,
-) -> Option<Dependence> {
-    let spectrum = spectrum?;
+pub(super) fn find(real: &Points, spectrum: &Spectrum, null: &Normal) -> Option<Dependence> {
     let shared_noise = || {
         factors::are_evident(spectrum).then(|| Dependence::SharedNoise { narrow: spectrum.least() })
     };
@@ -80,8 +82,7 @@ fn copies(real: &Points, null: &Normal) -> Option<Dependence> {
     // Two standard normals round to one value with probability at most `step / (2 sqrt(pi))`.
     let tie: f64 = null.whitened_steps().map(|step| (step / (2.0 * PI.sqrt())).min(1.0)).product();
     let by_rounding = tie * pairs_of(real.len()) as f64;
-    // Twice that bound covers chance.
-    let allowed = 2.0 * by_rounding + LEAST_COPIES.max(COPIES_PER_ROW * keys.len() as f64);
+    let allowed = by_rounding + LEAST_COPIES.max(COPIES_PER_ROW * keys.len() as f64);
     (pairs as f64 > allowed).then_some(Dependence::Copies { pairs })
 }
 

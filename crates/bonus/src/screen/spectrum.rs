@@ -4,32 +4,34 @@ use linfa_linalg::eigh::{EigSort, EighInto};
 use ndarray::{Array1, Array2, ArrayView2};
 
 use super::median;
-use crate::points::{Points, dot, far};
+use crate::far::far;
+use crate::guarantee::points::{Points, dot};
 
 /// The median of a standard normal's absolute value.
 const MEDIAN: f64 = 0.6745;
-/// A row this near zero is central, and one this far out is strong: its two-sided p-value is 0.001.
+/// A row this near zero is central. Two thirds of the nulls are, and few strong signals.
 pub(super) const CENTRAL: f64 = 1.0;
+/// A row this far out is strong: its two-sided p-value is 0.001.
 const STRONG: f64 = 3.29;
+/// `t` in the bound on the axes of a null sample, which fails with probability at most `2 exp(-t^2 / 2)`.
+const EDGE_MARGIN: f64 = 3.0;
 /// Rows are multiplied out this many at a time.
 const BLOCK: usize = 4096;
 
 /// The second moments of the rows that are not [`far`].
-pub(crate) struct Spectrum {
+pub(super) struct Spectrum {
     /// The number of those rows.
     pub rows: f64,
     /// The variance along each axis, in descending order.
     pub variances: Array1<f64>,
     /// How far out the median row lies along the widest axis, relative to a null.
     pub widest_median: f64,
-    /// The median squared length.
-    pub median_length: f64,
     /// The leading axes that are wider than chance allows.
     pub spikes: Vec<Spike>,
 }
 
 /// An axis along which the rows vary more than nulls do.
-pub(crate) struct Spike {
+pub(super) struct Spike {
     pub variance: f64,
     /// The share of the rows within [`CENTRAL`] of zero along it.
     pub central: f64,
@@ -38,11 +40,11 @@ pub(crate) struct Spike {
 }
 
 impl Spectrum {
-    /// There is none if the rows are too few to say anything.
+    /// There is none if the rows are too few to span the space.
     pub fn of(points: &Points) -> Option<Self> {
         let (dimension, limit) = (points.dimension, far(points.dimension));
         let rows: Vec<&[f32]> = points.rows().filter(|row| dot(row, row) < limit).collect();
-        if rows.len() < 10 + 2 * dimension {
+        if rows.len() <= dimension {
             return None;
         }
         let n = rows.len() as f64;
@@ -68,7 +70,6 @@ impl Spectrum {
         Some(Self {
             rows: n,
             widest_median: median(distances(0).into_iter()) / MEDIAN,
-            median_length: median(rows.iter().map(|row| dot(row, row))),
             spikes: wide.enumerate().map(spike).collect(),
             variances,
         })
@@ -85,7 +86,7 @@ impl Spectrum {
     }
 }
 
-/// `(sqrt(d) + t) / sqrt(n)` with `t = 3` (Davidson and Szarek 2001).
+/// `(sqrt(d) + t) / sqrt(n)` (Davidson and Szarek 2001).
 fn chance(dimension: usize, rows: f64) -> f64 {
-    ((dimension as f64).sqrt() + 3.0) / rows.sqrt()
+    ((dimension as f64).sqrt() + EDGE_MARGIN) / rows.sqrt()
 }

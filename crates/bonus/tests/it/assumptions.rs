@@ -1,8 +1,9 @@
 //! Rows that are correlated with each other, or rounded.
 
+use std::assert_matches;
 use std::sync::{Arc, Mutex};
 
-use bonus::{Bonus, ChiSquare, Covariance, Dependence, Error, Fixed, LowRank};
+use bonus::{Bonus, ChiSquare, Covariance, Dependence, Error, Finding, Fixed, LowRank};
 use ndarray::{Array2, Axis, array};
 use rand::seq::SliceRandom;
 use rayon::prelude::*;
@@ -65,7 +66,8 @@ fn assuming_independence_turns_a_refusal_into_the_first_warning() {
     let x = rows("bonus-correlated:n=600:dimension=5:block=4:rho=0.5", 0);
     assert!(Bonus::new().run(x.view()).map(drop).unwrap_err().to_string().contains("fdr adapt"));
     let fit = Bonus::new().assume_independent(true).run(x.view()).unwrap();
-    assert!(fit.warnings()[0].starts_with("FDR may not be controlled: adjacent rows"));
+    assert_matches!(fit.findings()[2], Finding::Dependent(Dependence::Adjacent { .. }));
+    assert_eq!(fit.warnings()[0], fit.findings()[2].to_string());
 }
 
 #[test]
@@ -116,7 +118,7 @@ fn each_column_gets_its_own_step() {
     (x[[0, 0]], x[[1, 1]]) = (f64::INFINITY, f64::NAN);
     let fit = Bonus::new().learner(ChiSquare).run(x.view()).unwrap();
     assert_eq!(fit.rounding(), [Some(1.0), Some(0.5), Some(0.1), None]);
-    assert!(fit.choices()[2].starts_with("3 of the 4 statistics are rounded"));
+    assert_eq!(fit.findings()[2], Finding::Rounded { statistics: 3, dimension: 4, coarsest: 1.0 });
 }
 
 #[test]

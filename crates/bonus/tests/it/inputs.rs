@@ -1,9 +1,11 @@
 //! Worked examples, inputs at the edges, and errors.
 
+use std::assert_matches;
+use std::panic::catch_unwind;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use approx::assert_relative_eq;
-use bonus::{Bonus, Covariance, Error, Estimate, Fixed, LowRank};
+use bonus::{Bonus, Covariance, Error, Estimate, Finding, Fixed, LowRank, Selection};
 use ndarray::{Array2, array};
 
 use crate::support::normal_rows;
@@ -54,7 +56,7 @@ fn the_baseline_is_the_chi_square_test_of_the_whitened_row() {
 #[test]
 fn every_small_shape_gives_an_answer() {
     for (n, dimension) in [1, 2, 3, 30].into_iter().flat_map(|n| [1, 2, 7].map(|d| (n, d))) {
-        for bonus in [Bonus::new(), Bonus::new().synthetic(1), Bonus::new().learner(LowRank(9))] {
+        for bonus in [Bonus::new(), Bonus::new().synthetic(1), Bonus::new().rank(dimension)] {
             let fit = bonus.run(normal_rows((n, dimension), 1, |_, _| 0.0).view()).unwrap();
             assert!(fit.q_values().iter().all(|q| (0.0..=1.0).contains(q)));
         }
@@ -92,15 +94,24 @@ fn a_bad_covariance_is_named() {
 fn rows_that_contradict_the_null_are_refused_or_flagged() {
     let white = normal_rows((2000, 2), 3, |_, _| 0.0);
     let correlated = white.dot(&array![[1.0, 0.6], [0.0, 0.8]]);
-    assert_says(Bonus::new().run(correlated.view()), "give their covariance");
-    assert_says(Bonus::new().run((&white * 6.0).view()), "not z-scores");
-    let warning = |x: Array2<f64>| {
-        Bonus::new().allow_null_mismatch(true).run(x.view()).unwrap().warnings().join(" ")
+    assert_matches!(Bonus::new().run(correlated.view()), Err(Error::NullMismatch { .. }));
+    assert_matches!(Bonus::new().run((&white * 6.0).view()), Err(Error::NoNulls { .. }));
+    let threats = |x: Array2<f64>| {
+        Bonus::new().allow_null_mismatch(true).run(x.view()).unwrap().findings()[2..].to_vec()
     };
-    assert!(warning(correlated).contains("has only 0."));
-    assert!(warning(&white * 1.5).contains("as far out"));
+    // The least eigenvalue of a correlation of 0.6 is 0.4.
+    let Some(&Finding::NullMismatch { narrow }) = threats(correlated).last() else { panic!() };
+    assert_relative_eq!(narrow, 0.4, max_relative = 0.1);
+    // The median squared length is 2 ln 2, and a share 1 - 2^(-1 / 1.3^2) of these rows is below it.
+    let [Finding::FewNulls { share }] = threats(&white * 1.3)[..] else { panic!() };
+    assert_relative_eq!(share, 2.0 * (1.0 - 0.5f64.powf(1.0 / 1.69)), max_relative = 0.1);
+    let mut one_wide = normal_rows((2000, 50), 3, |_, _| 0.0);
+    one_wide.column_mut(7).mapv_inplace(|z| 2.0 * z);
+    let Some(&Finding::WideAxis { wide }) = threats(one_wide).last() else { panic!() };
+    assert_relative_eq!(wide, 2.0, max_relative = 0.1);
+    assert_matches!(threats(&white * 0.7)[..], [Finding::NarrowAxis { .. }]);
     assert!(Bonus::new().run((&white * 0.7).view()).is_ok());
-    assert_eq!(warning(white), "");
+    assert_eq!(threats(white), []);
 }
 
 #[test]
@@ -113,4 +124,49 @@ fn unusable_settings_are_refused() {
     assert_says(Bonus::new().learners(Vec::new()).run(x.view()), "no learner");
     assert_says(Bonus::new().sampler(|_, row| row[0] = 1.0).run(x.view()), "whole row");
     assert_says(Bonus::new().learner(Fixed("odd", |_: &[f32]| f64::NAN)).run(x.view()), "'odd'");
+}
+
+#[test]
+fn no_setting_is_silently_ignored() {
+    let x = normal_rows((20, 2), 4, |_, _| 0.0);
+    let error = |bonus: Bonus| bonus.run(x.view()).unwrap_err();
+    for bonus in [Bonus::new().rank(3), Bonus::new().learner(LowRank(3))] {
+        assert_eq!(error(bonus), Error::Rank { rank: 3, dimension: 2 });
+    }
+    let identity = Covariance::new(Array2::eye(2).view()).unwrap();
+    let both = Bonus::new().covariance(identity).sampler(|_, row| row.fill(0.0));
+    assert_eq!(error(both), Error::TwoNulls);
+    assert_eq!(Bonus::new().rank(0).run(x.view()).unwrap().learner(), "chi-square");
+}
+
+#[test]
+fn a_number_that_is_no_level_panics() {
+    let fit = Bonus::new().run(normal_rows((20, 2), 4, |_, _| 0.0).view()).unwrap();
+    for alpha in [0.0, 5.0, f64::NAN] {
+        assert!(catch_unwind(|| fit.rejected(alpha)).is_err());
+    }
+    assert_eq!(fit.count(1.0), 20);
+}
+
+#[test]
+fn a_covariance_is_matched_by_name_where_it_has_names() {
+    let find =
+        |shape, rows: &[&str], columns: &[&str]| Selection::new(shape, rows, columns, &["a", "b"]);
+    let found = find((3, 2), &["b", "c", "A"], &["a", "b"]).unwrap();
+    assert_eq!(found, Selection { rows: vec![2, 0], columns: vec![0, 1], by_name: true });
+    assert_eq!(find((2, 2), &["0", "1"], &["b", "a"]).unwrap().rows, [1, 0]);
+    assert!(!find((2, 2), &["1", "2"], &["V1", "V2"]).unwrap().by_name);
+    assert_eq!(find((2, 2), &[], &["a", "c"]), Err(Error::NotInCovariance("b".into())));
+    assert_matches!(find((3, 2), &[], &["a", "b"]), Err(Error::CovarianceShape { .. }));
+}
+
+#[cfg(feature = "serde")]
+#[test]
+fn a_fit_with_an_untested_row_comes_back_from_json() {
+    let mut x = normal_rows((300, 3), 5, |row, _| if row < 40 { 3.0 } else { 0.0 });
+    x[[50, 1]] = f64::NAN;
+    let fit = Bonus::new().run(x.view()).unwrap();
+    let back: bonus::Fit = serde_json::from_str(&serde_json::to_string(&fit).unwrap()).unwrap();
+    assert!(back.q_values()[50].is_nan() && back.chi_square().unwrap().get(50).is_none());
+    assert_eq!((back.discoveries(0.1), back.findings()), (fit.discoveries(0.1), fit.findings()));
 }

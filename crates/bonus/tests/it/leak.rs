@@ -4,16 +4,16 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex};
 
 use bonus::{Bonus, Estimate, Fit, Label, Learner, LowRank, Ranking, View};
-use ndarray::{Array2, Axis};
+use ndarray::{Array2, Axis, concatenate, s};
 use rand::Rng;
 
-use crate::support::{draw, normal_rows, random, vectors};
+use crate::support::{draw, gaussian, normal_rows, random, vectors};
 
 /// All that a learner was shown in one round.
-type Sight = (Vec<Vec<f32>>, Vec<Label>);
+type Shown = (Vec<Vec<f32>>, Vec<Label>);
 
 /// The rank-one learner, keeping what it sees.
-struct Spy(Arc<Mutex<Vec<Sight>>>);
+struct Spy(Arc<Mutex<Vec<Shown>>>);
 
 impl Learner for Spy {
     fn name(&self) -> String {
@@ -28,7 +28,7 @@ impl Learner for Spy {
 }
 
 /// Runs with a bag of exactly these rows, which must fit in the one block that a thread draws.
-fn spy_on(real: &Array2<f64>, bag: &Array2<f64>) -> (Fit, Vec<Sight>) {
+fn spy_on(real: &Array2<f64>, bag: &Array2<f64>) -> (Fit, Vec<Shown>) {
     let (seen, next, rows) = (Arc::default(), AtomicUsize::new(0), bag.clone());
     let deal = move |_: &mut _, row: &mut [f64]| {
         row.copy_from_slice(rows.row(next.fetch_add(1, Ordering::Relaxed)).as_slice().unwrap());
@@ -57,6 +57,53 @@ fn trading_hidden_rows_between_input_and_bag_changes_no_view() {
     let (traded, after) = spy_on(&real, &bag);
     assert!(before == after);
     assert_ne!(fit.path(), traded.path());
+}
+
+#[test]
+fn the_choice_of_learner_is_the_same_for_any_labelling_of_the_pool() {
+    let signal = |row: usize, j: usize| if row < 150 && row % 2 == j { 4.0 } else { 0.0 };
+    let pool = concatenate![
+        Axis(0),
+        normal_rows((900, 4), 1, signal),
+        normal_rows((900, 4), 2, |_, _| 0.0)
+    ];
+    // The first bag is dealt from the given rows, and the second is drawn.
+    let run = |real: Array2<f64>, bag: Array2<f64>| {
+        let next = AtomicUsize::new(0);
+        let deal = move |random: &mut _, row: &mut [f64]| match next.fetch_add(1, Ordering::Relaxed)
+        {
+            at if at < bag.nrows() => row.copy_from_slice(&bag.row(at).to_vec()),
+            _ => row.fill_with(|| gaussian(random)),
+        };
+        Bonus::new().sampler(deal).synthetic(900).run(real.view()).unwrap()
+    };
+    let (first, second) = (pool.slice(s![..900, ..]), pool.slice(s![900.., ..]));
+    let fit = run(first.to_owned(), second.to_owned());
+    // Here every signal is among the synthetic rows.
+    let swapped = run(second.to_owned(), first.to_owned());
+    assert_eq!((fit.learner(), fit.trials()), (swapped.learner(), swapped.trials()));
+    assert_eq!(fit.learner(), "rank 2");
+    assert!(fit.count(0.1) > 100 && swapped.count(0.1) == 0);
+}
+
+#[test]
+fn the_choice_of_bag_counts_a_strong_synthetic_row_as_it_does_a_real_one() {
+    // The generous bag needs three strong rows in its pool of 4,500, and two are real. In two
+    // dimensions a squared length `x` has the p-value `exp(-x / 2)`.
+    let real = normal_rows((500, 2), 1, |row, _| if row < 2 { 10.0 } else { 0.0 });
+    let is_strong =
+        |point: &&Vec<f32>| (-(point[0].powi(2) + point[1].powi(2)) / 2.0).exp() < 0.1 / 4500.0;
+    let is_generous = |&seed: &u64| {
+        let seen = Arc::<Mutex<Vec<Shown>>>::default();
+        let bonus = Bonus::new().seed(seed);
+        bonus.clone().synthetic(4000).learner(Spy(Arc::clone(&seen))).run(real.view()).unwrap();
+        let strong = seen.lock().unwrap()[0].0.iter().filter(is_strong).count();
+        let synthetic = bonus.rank(0).run(real.view()).unwrap().synthetic();
+        assert_eq!(synthetic, if strong >= 3 { 4000 } else { 1000 }, "seed {seed}");
+        strong >= 3
+    };
+    // About one bag in twelve has a strong row.
+    assert!((1..40).contains(&(0..80).filter(is_generous).count()));
 }
 
 /// Scores by position in the pool and by low bits, hoping that either carries the label.

@@ -91,7 +91,7 @@ fn a_bad_covariance_or_column_is_named() {
     }
     assert_mentions(&folder.error("bonus in.csv --z a --z gene"), &["line 2", "'gene'"]);
     assert_mentions(&folder.error("bonus in.csv --z q*"), &["no column starts with 'q'"]);
-    assert_mentions(&folder.error("bonus in.csv --z a --rank 2"), &["--rank 2"]);
+    assert_mentions(&folder.error("bonus in.csv --z a --rank 2"), &["rank is 2", "--rank"]);
 }
 
 #[test]
@@ -101,12 +101,13 @@ fn copies_are_refused_unless_independence_is_assumed() {
     let command = "bonus in.csv --z z*";
     assert_mentions(&folder.error(command), &["copies", "fdr adapt", "--assume-independent"]);
     let json = folder.json(&format!("{command} --assume-independent"));
-    assert_mentions(&json["warnings"][0].to_string(), &["FDR may not be controlled"]);
+    assert_eq!(json["findings"][2]["name"], "dependent");
+    assert_eq!(json["findings"][2]["message"], json["warnings"][0]);
 }
 
 #[test]
 fn rounded_statistics_are_reported() {
     let json = folder(&statistics().mapv(f64::round)).json("bonus in.csv --z z*");
     assert_eq!(json["rounding"], serde_json::json!([1.0, 1.0, 1.0]));
-    assert_mentions(&json["choices"].to_string(), &["rounded alike"]);
+    assert_eq!(json["findings"][2]["name"], "rounded");
 }

@@ -173,6 +173,7 @@ fn options_that_do_not_suit_the_shape_are_refused() {
         ("box -x u --p-star 2", "between 0.01 and 0.99"),
         ("tree", "needs --edges"),
         ("tree --edges edges.csv -x u", "takes no coordinates"),
+        ("tree --edges edges.csv --allow-revealing-coordinate", "takes no coordinates"),
         ("tree --edges edges.csv --heredity weak", "is for a DAG"),
         ("tree --edges edges.csv -o edges.csv", "would overwrite"),
     ] {
@@ -191,5 +192,7 @@ fn correlated_tests_are_refused_unless_independence_is_assumed() {
     assert_mentions(&folder.error(command), &["patches", "fdr adapt", "--assume-independent"]);
     let json = folder.json(&format!("{command} --assume-independent"));
     assert_eq!(json["assume_independent"], true);
-    assert_mentions(&json["warnings"].to_string(), &["FDR may not be controlled"]);
+    let found = json["findings"].as_array().unwrap().last().unwrap();
+    assert_eq!(found["name"], "assumption");
+    assert!(json["warnings"].as_array().unwrap().contains(&found["message"]));
 }

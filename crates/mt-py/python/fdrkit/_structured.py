@@ -20,11 +20,15 @@ class StarResult(Discoveries):
         shape: The shape in words.
         p_star: The p-value above which a candidate counted as a null.
         choices: What was chosen from the data and why, a sentence each.
+        findings: Each choice and warning under a short name that stays the same between releases.
     """
 
     def __init__(self, fit: _native.StarFit, rows: Rows, p: Floats, x: list[Column], alpha: float) -> None:
-        self.shape, self.p_star, self.choices, warnings = fit.notes()
-        super().__init__(rows, alpha, warnings)
+        super().__init__(rows, alpha, fit.warnings())
+        self.shape = fit.shape()
+        self.p_star = fit.p_star()
+        self.choices = fit.choices()
+        self.findings = fit.findings()
         self._fit, self._p, self._x = fit, p, x
 
     def _qvalues(self) -> Floats:
@@ -43,7 +47,7 @@ class StarResult(Discoveries):
 def _edges(edges: Table) -> list[tuple[str, str]]:
     if isinstance(edges, Mapping):
         raise ValueError("edges is a mapping: give a list of (parent, child) pairs")
-    if is_a(edges, "pandas", "DataFrame") or is_a(edges, "polars", "DataFrame"):
+    if _is_frame(edges):
         columns = dict(named_columns(edges))
         named = [columns[name] for name in ("parent", "child") if name in columns]
         edges = zip(*(named if len(named) == 2 else columns.values()), strict=True)
@@ -100,9 +104,9 @@ def star(
         convex = choose("shape of region", shape or "convex", {"convex": True, "box": False})
         fit = interruptible(lambda: _native.StarFit.region(values, columns, convex, settings), long=True)
     else:
-        heredity = choose("shape of hierarchy", shape or "strong", {name: name for name in ("tree", "strong", "weak")})
-        graph = [label(node) for node in (range(len(values)) if rows.index is None else rows.index)], _edges(edges)
-        fit = interruptible(lambda: _native.StarFit.graph(values, graph, heredity, settings), long=True)
+        ids = [label(node) for node in (range(len(values)) if rows.index is None else rows.index)]
+        pairs = _edges(edges)
+        fit = interruptible(lambda: _native.StarFit.graph(values, ids, pairs, shape, settings), long=True)
     result = StarResult(fit, rows, values, columns, alpha)
     warn(result.warnings)
     return result
@@ -119,16 +123,20 @@ class BonusResult(Discoveries):
         strengths: The variance that a signal adds along each direction.
         rounding: For each statistic, the step to which it was found rounded, or None. The null rows were
             rounded alike.
+        choices: What was chosen from the data, a sentence each.
+        findings: Each choice and warning under a short name that stays the same between releases.
     """
 
     def __init__(self, fit: _native.BonusFit, rows: Rows, z: Floats, names: list[str], alpha: float) -> None:
-        self.learner, self.synthetic, warnings = fit.notes()
-        super().__init__(rows, alpha, warnings)
+        super().__init__(rows, alpha, fit.warnings())
+        self.learner = fit.learner()
+        self.synthetic = fit.synthetic()
+        self.choices = fit.choices()
+        self.findings = fit.findings()
         self._fit, self._z, self._names = fit, z, names
         self.rounding = fit.rounding()
-        directions = fit.directions()
-        self.directions = np.reshape([weights for weights, _ in directions], (-1, len(names)))
-        self.strengths = np.array([strength for _, strength in directions])
+        self.directions = np.reshape(fit.weights(), (-1, len(names)))
+        self.strengths = np.array(fit.strengths())
 
     def _qvalues(self) -> Floats:
         return self._fit.qvalues()
@@ -142,6 +150,18 @@ class BonusResult(Discoveries):
     def _page(self) -> Page:
         columns: list[Column] = [(name, floats(self._z[:, j], name)) for j, name in enumerate(self._names)]
         return self._fit.page(columns, level(self.alpha), self._rows.name)
+
+
+def _is_frame(table: object) -> bool:
+    return is_a(table, "pandas", "DataFrame") or is_a(table, "polars", "DataFrame")
+
+
+def _labels(covariance: Any, z: Table, statistics: list[str]) -> dict[str, list[str]]:
+    """The labels of the covariance, which mean nothing if the statistics have no names of their own."""
+    labelled = _is_frame(covariance) and (_is_frame(z) or isinstance(z, Mapping))
+    rows = covariance.index if labelled and is_a(covariance, "pandas", "DataFrame") else []
+    columns = covariance.columns if labelled else []
+    return {"statistics": statistics, "rows": [str(row) for row in rows], "columns": [str(name) for name in columns]}
 
 
 def bonus(
@@ -161,9 +181,10 @@ def bonus(
     Args:
         z: A matrix, dict or DataFrame with a row for each test. A row with a missing value is not tested.
         covariance: The covariance of a null row, which is normal with mean 0. The identity by default.
-            If both are pandas DataFrames and it is labelled by the columns of `z`, labels are matched.
+            If it is a DataFrame that names the columns of `z`, they are matched by name, and otherwise by order.
         alpha: The level that the result uses where none is given.
-        rank: How many directions of signal to learn, or 0 for the chi-square score. By default Double BONuS chooses.
+        rank: How many directions of signal to learn, up to the number of statistics, or 0 for the chi-square
+            score. By default Double BONuS chooses.
         estimate: How the false discovery proportion is estimated.
         synthetic: The number of null rows to draw. By default it suits the input's size.
         seed: Seeds those draws.
@@ -176,20 +197,17 @@ def bonus(
         matrix = floats(z, "z", dimensions=2)
     else:
         matrix = np.column_stack([floats(values, f"the column '{name}'") for name, values in columns])
-    if is_a(covariance, "pandas", "DataFrame") and is_a(z, "pandas", "DataFrame"):
-        labelled: Any = covariance
-        if z.columns.isin(labelled.columns).all() and z.columns.isin(labelled.index).all():
-            covariance = labelled.loc[z.columns, z.columns]
+    labels = _labels(covariance, z, names)
     null = None if covariance is None else floats(covariance, "covariance", dimensions=2)
     settings = {
-        "bh_estimate": choose("estimate", estimate, {"storey": False, "bh": True}),
+        "estimate": str(estimate),
         "rank": None if rank is None else whole(rank, "rank"),
         "synthetic": None if synthetic is None else whole(synthetic, "synthetic"),
         "seed": whole(seed, "seed"),
         "allow_null_mismatch": allow_null_mismatch,
         "assume_independent": assume_independent,
     }
-    fit = interruptible(lambda: _native.BonusFit(matrix, null, settings), long=True)
+    fit = interruptible(lambda: _native.BonusFit(matrix, null, labels, settings), long=True)
     result = BonusResult(fit, rows, matrix, names, alpha)
     warn(result.warnings)
     return result

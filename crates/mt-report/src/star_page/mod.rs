@@ -23,7 +23,7 @@ impl Study<'_> {
     /// `graph` is that of a tree or a DAG.
     ///
     /// # Panics
-    /// Unless the fit and the graph have a row for each p-value.
+    /// Unless the fit and the graph have a row for each p-value, and the level is in (0, 1].
     pub fn star(&self, fit: &Fit, graph: Option<&Graph>) -> Report {
         let (alpha, q, rejected) = (self.alpha, fit.q_values(), fit.rejected(self.alpha));
         let found = count(fit.count(alpha));

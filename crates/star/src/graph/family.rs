@@ -4,11 +4,13 @@ use super::lists::Lists;
 
 /// The chances that a child of a signal is a signal. The model blends the columns of the two.
 const INHERITED: [f32; 2] = [0.3, 0.7];
-/// The chance that a child of a null is a signal, and that a root is.
+/// The chance that a child of a null is a signal. It is small and not 0, so that one wrong parent
+/// does not silence its descendants.
 const SPORADIC: f32 = 0.01;
+/// The chance that a root is a signal.
 const ROOT: f32 = 0.5;
-/// Log odds beyond this add nothing.
-const SURE: f32 = 12.0;
+/// Log odds are capped here, so that a huge subtree neither overflows nor dominates the regression.
+const MOST_LOG_ODDS: f32 = 12.0;
 
 /// A graph whose nodes are numbered with parents first.
 pub(super) struct Family<'a> {
@@ -38,7 +40,7 @@ impl Family<'_> {
     /// its message among its parents, or many paths would count it many times.
     fn beliefs(&self, ratio: &[f32], inherited: f32) -> [Vec<f32>; 2] {
         let nodes = ratio.len();
-        let odds = |log: f32| log.clamp(-SURE, SURE).exp();
+        let odds = |log: f32| log.clamp(-MOST_LOG_ODDS, MOST_LOG_ODDS).exp();
         let (mut below, mut message) = (vec![0.0; nodes], vec![0.0; nodes]);
         for node in (0..nodes).rev() {
             let (parents, ratio) = (self.parents.of(node), ratio[node] * odds(below[node]));
@@ -59,7 +61,7 @@ impl Family<'_> {
             let prior = allowed.map_or(ROOT, |allowed| SPORADIC + (inherited - SPORADIC) * allowed);
             above.push(prior / (1.0 - prior));
         }
-        below.iter_mut().for_each(|log| *log = log.clamp(-SURE, SURE));
+        below.iter_mut().for_each(|log| *log = log.clamp(-MOST_LOG_ODDS, MOST_LOG_ODDS));
         above.iter_mut().for_each(|odds| *odds = odds.ln());
         [below, above]
     }

@@ -7,6 +7,9 @@ mod pool;
 mod pruning;
 
 use std::fmt;
+use std::str::FromStr;
+
+use mt_core::{UnknownName, by_name};
 
 pub use self::nodes::Graph;
 use self::pruning::Pruning;
@@ -14,11 +17,14 @@ use crate::Error;
 use crate::structure::{Layout, Shape};
 
 /// What rejecting a node requires of its parents. A node with no parent requires nothing.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+///
+/// It prints, and is parsed, as `tree`, `strong` or `weak`.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub enum Heredity {
     /// A node has at most one parent, which must be rejected too.
     Tree,
     /// All its parents must be rejected.
+    #[default]
     Strong,
     /// At least one of its parents must be rejected.
     Weak,
@@ -27,10 +33,18 @@ pub enum Heredity {
 impl fmt::Display for Heredity {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.pad(match self {
-            Self::Tree => "rooted subtree",
-            Self::Strong => "subgraph with strong heredity",
-            Self::Weak => "subgraph with weak heredity",
+            Self::Tree => "tree",
+            Self::Strong => "strong",
+            Self::Weak => "weak",
         })
+    }
+}
+
+impl FromStr for Heredity {
+    type Err = UnknownName;
+
+    fn from_str(name: &str) -> Result<Self, UnknownName> {
+        by_name("heredity", name, &[Self::Tree, Self::Strong, Self::Weak])
     }
 }
 
@@ -68,7 +82,10 @@ impl Layout for Hierarchy {
     }
 
     fn describe(&self) -> String {
-        self.heredity.to_string()
+        match self.heredity {
+            Heredity::Tree => "rooted subtree".into(),
+            heredity => format!("subgraph with {heredity} heredity"),
+        }
     }
 
     fn identity(&self, row: usize) -> u64 {

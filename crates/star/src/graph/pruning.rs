@@ -70,18 +70,18 @@ impl Pruning {
 
     /// Ties each node to one parent: under weak heredity the one with the best line of ancestors,
     /// and under strong heredity the one with the worst, which is the one that binds.
-    fn forest(&self, worth: &[Option<f64>]) -> Vec<u32> {
+    fn forest(&self, scores: &[Option<f64>]) -> Vec<u32> {
         let sign = if self.weak { 1.0 } else { -1.0 };
-        // For each node, how far its line of ancestors falls short of the best worth.
-        let best = worth.iter().flatten().copied().fold(f64::NEG_INFINITY, f64::max);
-        let mut line: Vec<f64> = Vec::with_capacity(worth.len());
-        let choose = |(slot, worth): (usize, &Option<f64>)| {
+        // For each node, how far its line of ancestors falls short of the best score.
+        let best = scores.iter().flatten().copied().fold(f64::NEG_INFINITY, f64::max);
+        let mut line: Vec<f64> = Vec::with_capacity(scores.len());
+        let choose = |(slot, score): (usize, &Option<f64>)| {
             let merit = |parent: usize| sign * line[parent];
             let parent = self.parents_left(slot).max_by(|&a, &b| merit(a).total_cmp(&merit(b)));
-            line.push(worth.map_or(0.0, |w| w - best) + parent.map_or(0.0, |p| line[p]));
+            line.push(score.map_or(0.0, |s| s - best) + parent.map_or(0.0, |p| line[p]));
             parent.map_or(NONE, |parent| parent as u32)
         };
-        worth.iter().enumerate().map(choose).collect()
+        scores.iter().enumerate().map(choose).collect()
     }
 
     /// Makes values that fall along a forest fall along every edge: the mean of the nearest such
@@ -111,13 +111,13 @@ impl Shape for Pruning {
         columns.iter().map(|column| self.by_row(column)).collect()
     }
 
-    fn shrink(&mut self, worth: &[f64], candidates: &mut Candidates) -> Result<(), Error> {
+    fn shrink(&mut self, scores: &[f64], candidates: &mut Candidates) -> Result<(), Error> {
         let row = |slot: usize| self.row[self.left[slot] as usize];
-        let worth: Vec<Option<f64>> =
-            (0..self.left.len()).map(|slot| worth.get(row(slot) as usize).copied()).collect();
-        let least = worth.iter().flatten().copied().fold(f64::INFINITY, f64::min);
-        let weighted = worth.iter().map(|worth| worth.map_or((least, UNTESTED), |w| (w, 1.0)));
-        let mut values = pool(&self.forest(&worth), weighted);
+        let scores: Vec<Option<f64>> =
+            (0..self.left.len()).map(|slot| scores.get(row(slot) as usize).copied()).collect();
+        let least = scores.iter().flatten().copied().fold(f64::INFINITY, f64::min);
+        let weighted = scores.iter().map(|score| score.map_or((least, UNTESTED), |s| (s, 1.0)));
+        let mut values = pool(&self.forest(&scores), weighted);
         if !self.weak {
             self.respect_all_parents(&mut values);
         }

@@ -1,54 +1,45 @@
 use mt_core::ledger::{Ledger, is_worth_noting};
 
-use super::count::Revealed;
+use super::View;
 use crate::Step;
-
-/// The highest level in common use. What the guard does above it is not worth reporting.
-const USUAL_LEVEL: f64 = 0.2;
+use crate::guard::Guard;
 
 /// The shrinking set, with the colours of its members kept private.
 pub struct Candidates {
-    p: Vec<f64>,
-    masked: Vec<f32>,
-    source: Vec<u32>,
-    inside: Vec<bool>,
-    p_star: f64,
-    size: usize,
+    pub(super) p: Vec<f64>,
+    pub(super) masked: Vec<f32>,
+    /// The input row of each row.
+    pub(super) source: Vec<u32>,
+    pub(super) inside: Vec<bool>,
+    pub(super) p_star: f64,
+    pub(super) size: usize,
     blue: usize,
-    /// Kept only if the count of nulls is guarded.
-    revealed: Option<Revealed>,
-    /// The most by which the guard has raised an estimate up to [`USUAL_LEVEL`], as a share of it.
-    raised: f64,
+    guard: Option<Guard>,
     ledger: Ledger<()>,
     path: Vec<Step>,
 }
 
 impl Candidates {
+    /// Every row is a candidate at first.
     pub(super) fn new(
         p: Vec<f64>,
         masked: Vec<f32>,
         source: Vec<u32>,
         p_star: f64,
-        excluded: &[u32],
-        guarded: bool,
+        guard: Option<Guard>,
     ) -> Self {
-        let (size, blue) = (p.len(), p.iter().filter(|&&p| p > p_star).count());
-        let (inside, ledger) = (vec![true; size], Ledger::new(1.0, ()));
-        let mut all = Self {
+        Self {
+            inside: vec![true; p.len()],
+            size: p.len(),
+            blue: p.iter().filter(|&&p| p > p_star).count(),
             p,
             masked,
             source,
-            inside,
             p_star,
-            size,
-            blue,
-            revealed: guarded.then(Revealed::default),
-            raised: 0.0,
-            ledger,
+            guard,
+            ledger: Ledger::new(1.0, ()),
             path: Vec::new(),
-        };
-        all.remove(excluded.iter().copied());
-        all
+        }
     }
 
     /// The number of candidates.
@@ -67,27 +58,32 @@ impl Candidates {
         (0..self.inside.len() as u32).filter(|&row| self.contains(row))
     }
 
-    /// One step: removes those of the rows that are candidates, and notes the estimate for the rest.
+    /// One step: removes those of the rows that are candidates, and records the estimate for the rest.
     pub(crate) fn remove(&mut self, rows: impl IntoIterator<Item = u32>) {
         for row in rows {
             if self.contains(row) {
-                self.inside[row as usize] = false;
-                self.size -= 1;
-                self.blue -= usize::from(self.p[row as usize] > self.p_star);
-                if let Some(revealed) = &mut self.revealed {
-                    revealed.add(self.p[row as usize], self.p_star);
-                }
-                self.ledger.remove(row);
+                self.reveal(row);
             }
         }
         let step = Step { size: self.size, fdp: self.estimate() };
         self.ledger.record(step.fdp, ());
-        if step.fdp <= USUAL_LEVEL {
-            self.raised = self.raised.max((1.0 - self.p_star) / self.blue_chance() - 1.0);
+        if let Some(guard) = &mut self.guard {
+            guard.note(step.fdp, self.p_star);
         }
         let due = |last: &Step| is_worth_noting(last.size, step.size);
         if step.size > 0 && self.path.last().is_none_or(due) {
             self.path.push(step);
+        }
+    }
+
+    fn reveal(&mut self, row: u32) {
+        let p = self.p[row as usize];
+        self.inside[row as usize] = false;
+        self.size -= 1;
+        self.blue -= usize::from(p > self.p_star);
+        self.ledger.remove(row);
+        if let Some(guard) = &mut self.guard {
+            guard.reveal(p, self.p_star);
         }
     }
 
@@ -96,22 +92,16 @@ impl Candidates {
         self.remove(0..self.inside.len() as u32);
     }
 
-    /// The estimate of Lei, Ramdas and Fithian (2021) with the SeqStep accumulation function.
-    fn estimate(&self) -> f64 {
-        (1 + self.blue) as f64 / (self.blue_chance() * (1 + self.size) as f64)
+    /// The estimate of Lei, Ramdas and Fithian (2021) with the SeqStep accumulation function. The
+    /// guard may lower the paper's chance `1 - p*` that a null is blue, and cannot raise it.
+    pub(super) fn estimate(&self) -> f64 {
+        let guarded = self.guard.as_ref().map_or(1.0, |guard| guard.blue_chance(self.p_star));
+        let blue_chance = guarded.min(1.0 - self.p_star);
+        (1 + self.blue) as f64 / (blue_chance * (1 + self.size) as f64)
     }
 
-    /// The chance that a null is blue, which the paper takes to be `1 - p*`.
-    fn blue_chance(&self) -> f64 {
-        match &self.revealed {
-            Some(revealed) => revealed.blue_chance(self.p_star),
-            None => 1.0 - self.p_star,
-        }
-    }
-
-    /// The most by which the guard has raised the estimate at a usual level, as a share of it.
-    pub(crate) fn raised(&self) -> f64 {
-        self.raised
+    pub(crate) fn guard(&self) -> Option<&Guard> {
+        self.guard.as_ref()
     }
 
     /// Whether no further step could lower a q-value.
@@ -132,49 +122,5 @@ impl Candidates {
             q[self.source[row] as usize] = value;
         }
         (q, self.path)
-    }
-}
-
-/// Everything a score may know.
-///
-/// Its rows are the tested hypotheses, in an order that carries nothing of the input's. They keep
-/// their numbers throughout a run.
-#[derive(Clone, Copy)]
-pub struct View<'a>(&'a Candidates);
-
-impl<'a> View<'a> {
-    /// The masked value of every row, in `(0, p*]`: its p-value if that is so small, and a
-    /// stand-in otherwise.
-    pub fn masked(&self) -> &'a [f32] {
-        &self.0.masked
-    }
-
-    /// The p-value of a row that has left the set, and `None` for a candidate.
-    pub fn revealed(&self, row: usize) -> Option<f64> {
-        (!self.0.inside[row]).then(|| self.0.p[row])
-    }
-
-    /// The p-value above which a row is blue.
-    pub fn p_star(&self) -> f64 {
-        self.0.p_star
-    }
-
-    /// The number of candidates.
-    pub fn size(&self) -> usize {
-        self.0.size
-    }
-
-    /// The estimated false discovery proportion, `(1 + blue) / ((1 - p*) (1 + size))`. It is
-    /// raised if too few of the revealed rows are blue, unless the run assumes independence.
-    pub fn fdp(&self) -> f64 {
-        self.0.estimate()
-    }
-
-    /// Puts side information, given in the input's order, into the view's.
-    ///
-    /// # Panics
-    /// If the column is shorter than the input.
-    pub fn arrange<T: Clone>(&self, column: &[T]) -> Vec<T> {
-        self.0.source.iter().map(|&row| column[row as usize].clone()).collect()
     }
 }

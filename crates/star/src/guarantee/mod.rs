@@ -1,14 +1,21 @@
-//! The layer that controls FDR, and the only one that holds a hidden p-value.
+//! The proof of FDR control (Lei, Ramdas and Fithian 2021), and the only holder of hidden p-values.
 //!
-//! A row is red if its p-value is at most `p*`, and blue otherwise. A red row shows its p-value and
-//! a blue one a value in the same range, so that a null whose density does not fall is blue with
-//! probability at least `1 - p*` whatever it shows. Every candidate is rejected in the end, blue or not.
+//! A row is red if its p-value is at most `p*`, and blue otherwise.
+//!
+//! | File | What to check |
+//! |---|---|
+//! | `mask.rs` | Whatever it shows, a null whose density does not fall is blue with probability at least `1 - p*` |
+//! | `vault.rs` | The order of the rows and the choice of `p*` depend on the masked values alone |
+//! | `candidates.rs` | The set only shrinks, and its estimate of FDP is at least the paper's |
+//! | `view.rs` | A score learns no candidate's colour |
+//!
+//! [`mt_core::Ledger`] turns the estimates into q-values.
 
 mod candidates;
-mod count;
 mod mask;
-mod screen;
+mod vault;
+mod view;
 
-pub use candidates::{Candidates, View};
-pub(crate) use mask::Vault;
-pub use screen::Violation;
+pub use candidates::Candidates;
+pub(crate) use vault::Vault;
+pub use view::View;

@@ -2,7 +2,8 @@
 
 use mt_core::normal::{upper_quantile, upper_tail};
 
-/// The means of the signals' z-scores.
+/// The means of the signals' z-scores, from barely detectable to certain in steps of about a half.
+/// EM fits the share of each.
 const MEANS: [f64; 4] = [1.4, 2.2, 3.2, 5.0];
 /// One number for each strength.
 pub(super) type Strengths = [f64; MEANS.len()];

@@ -4,7 +4,7 @@
 //! evidence of its surroundings, and a signal's z-score comes from a mixture of unit normals.
 
 mod effects;
-mod rung;
+mod p_star;
 
 use linfa::DatasetBase;
 use linfa::traits::{FitWith, Predict};
@@ -13,20 +13,29 @@ use ndarray::{Array1, Array2};
 use rayon::prelude::*;
 
 use self::effects::{EVEN, Strengths, class, dot, ratios};
+pub(crate) use self::p_star::grid;
+use crate::GRAIN;
 use crate::structure::{Evidence, Shape};
 
 /// About this many rows stand for a longer input in the fit.
 const SAMPLE: usize = 12_000;
+/// The steps of EM, each with one Newton step of the regression. The score needs only an order of
+/// the rows, which settles long before the likelihood does.
 const EM_STEPS: usize = 15;
+/// The penalty on the slopes, which keeps them finite where the surroundings separate the signals.
 const RIDGE: f64 = 1.0;
 /// The share of signals that the fit starts from.
-const START: f64 = 0.15;
-/// The weight of a row's own evidence in its worth. It orders the rows that the model is sure about.
-const OWN: f64 = 0.08;
+const FIRST_SHARE: f64 = 0.15;
+/// The weight of a row's own evidence in its score. It orders the rows that the model is sure about.
+const OWN_WEIGHT: f64 = 0.08;
+/// The prior chance of signal in the model-free score.
+const EVEN_ODDS: f64 = 0.5;
+/// A posterior stays this far from 0 and 1, so that the regression's weights do not vanish.
+const LEAST_DOUBT: f64 = 1e-6;
 
 /// The model-free score, from 0 to 1: the chance of signal under a fixed prior.
 pub(crate) fn evidence(masked: &[f32], p_star: f64) -> impl Iterator<Item = f32> {
-    let chance = |ratios: Strengths| posterior(0.5, dot(&ratios, &EVEN)) as f32;
+    let chance = |ratios: Strengths| posterior(EVEN_ODDS, dot(&ratios, &EVEN)) as f32;
     let table: Vec<f32> = ratios(p_star).into_iter().map(chance).collect();
     masked.iter().map(move |&masked| table[class(masked)])
 }
@@ -36,17 +45,20 @@ fn posterior(prior: f64, ratio: f64) -> f64 {
     prior * ratio / (1.0 - prior + prior * ratio)
 }
 
-/// The working model, fitted to the masked values on one rung.
+/// The working model, fitted to the masked values at one `p*`.
 pub(crate) struct Model {
-    /// For each row: the model-free score, the chance of signal, and the likelihood ratio.
-    rows: Vec<Judged>,
+    rows: Vec<Fitted>,
     strengths: Strengths,
 }
 
+/// What the model makes of one row.
 #[derive(Clone, Copy)]
-struct Judged {
+struct Fitted {
+    /// The model-free score.
     evidence: f32,
+    /// The chance of signal.
     posterior: f32,
+    /// The likelihood ratio of a signal to a null.
     ratio: f32,
 }
 
@@ -69,24 +81,25 @@ impl Model {
         let (trend, strengths) = maximise(x, &sampled, weights);
 
         let prior = |row: usize| {
-            trend.as_ref().map_or(START, |trend| {
+            trend.as_ref().map_or(FIRST_SHARE, |trend| {
                 let terms = trend.coefficients().into_iter().zip(&columns);
                 let eta: f64 = terms.map(|(slope, column)| slope * f64::from(column[row])).sum();
                 1.0 / (1.0 + (-trend.intercept() - eta).exp())
             })
         };
-        let judge = |row: usize| {
+        let fitted = |row: usize| {
             let ratio = dot(&ratios[class(masked[row])], &strengths);
             let posterior = posterior(prior(row), ratio) as f32;
-            Judged { evidence: evidence[row], posterior, ratio: ratio as f32 }
+            Fitted { evidence: evidence[row], posterior, ratio: ratio as f32 }
         };
-        let rows = (0..masked.len()).into_par_iter().with_min_len(1 << 14).map(judge).collect();
+        let rows = (0..masked.len()).into_par_iter().with_min_len(GRAIN).map(fitted).collect();
         Self { rows, strengths }
     }
 
     /// The model-assisted score.
-    pub fn worth(&self) -> Vec<f64> {
-        self.rows.iter().map(|r| f64::from(r.posterior) + OWN * f64::from(r.evidence)).collect()
+    pub fn scores(&self) -> Vec<f64> {
+        let score = |row: &Fitted| f64::from(row.posterior) + OWN_WEIGHT * f64::from(row.evidence);
+        self.rows.iter().map(score).collect()
     }
 }
 
@@ -125,7 +138,7 @@ fn maximise(
     weights: Vec<f64>,
 ) -> (Option<LinearModel>, Strengths) {
     let learner = Glm::new(Loss::Logistic).ridge(RIDGE).max_iterations(1);
-    let mut prior = Array1::from_elem(ratios.len(), START);
+    let mut prior = Array1::from_elem(ratios.len(), FIRST_SHARE);
     let mut data = DatasetBase::new(x, Weighted { values: prior.clone(), weights: weights.into() });
     let (mut trend, mut strengths) = (None, EVEN);
     for _ in 0..EM_STEPS {
@@ -133,7 +146,7 @@ fn maximise(
         let mut counts = EVEN;
         for (row, ratios) in ratios.iter().enumerate() {
             let ratio = dot(ratios, &strengths);
-            values[row] = posterior(prior[row], ratio).clamp(1e-6, 1.0 - 1e-6);
+            values[row] = posterior(prior[row], ratio).clamp(LEAST_DOUBT, 1.0 - LEAST_DOUBT);
             let share = weights[row] * values[row] / ratio;
             (0..counts.len()).for_each(|k| counts[k] += share * strengths[k] * ratios[k]);
         }

@@ -1,8 +1,7 @@
-use mt_covariates::{Covariates, Kind};
+use mt_covariates::{Column, Covariates, Kind};
 
-use super::Axis;
 use super::field::Field;
-use super::line::{Line, cheapest};
+use super::line::{Cost, Line, THINNEST, cheapest};
 use crate::Error;
 use crate::guarantee::Candidates;
 use crate::structure::{Evidence, Layout, Shape};
@@ -53,7 +52,7 @@ impl Layout for Boxed<'_> {
 }
 
 struct Faces {
-    axes: Vec<Axis>,
+    axes: Vec<Column<'static>>,
     field: Field,
 }
 
@@ -67,42 +66,42 @@ enum Cut {
     Levels(usize, Vec<usize>),
 }
 
-impl Axis {
-    /// The line of the rows that have a number, and the levels of the others.
-    fn split(&self, rows: &[u32], worth: &[f64]) -> (Line, Vec<Level>) {
-        let placed = rows.iter().map(|&row| (self.values[row as usize], row));
-        let (ordered, mut labelled): (Vec<_>, Vec<_>) =
-            placed.partition(|(value, _)| self.kind == Kind::Numeric && !value.is_nan());
-        labelled.sort_unstable_by_key(|&(value, row)| (value.to_bits(), row));
-        let levels = labelled.chunk_by(|a, b| a.0.to_bits() == b.0.to_bits());
-        let levels = levels.map(|level| level.iter().map(|&(_, row)| row).collect()).collect();
-        (Line::new(ordered, 0.0, worth), levels)
-    }
+/// The line of the rows that have a number, and the levels of the others.
+fn split(axis: &Column, rows: &[u32], scores: &[f64]) -> (Line, Vec<Level>) {
+    let placed = rows.iter().map(|&row| (axis.values[row as usize], row));
+    let (ordered, mut labelled): (Vec<_>, Vec<_>) =
+        placed.partition(|(value, _)| axis.kind == Kind::Numeric && !value.is_nan());
+    labelled.sort_unstable_by_key(|&(value, row)| (value.to_bits(), row));
+    let levels = labelled.chunk_by(|a, b| a.0.to_bits() == b.0.to_bits());
+    let levels = levels.map(|level| level.iter().map(|&(_, row)| row).collect()).collect();
+    (Line::new(ordered, 0.0, scores), levels)
 }
 
-/// The weakest levels that together make up a hundredth of the set, with their cost.
+/// The weakest levels that together make up one part in [`THINNEST`] of the set, with their cost.
 fn weakest_levels(
     levels: &mut Vec<Level>,
-    worth: &[f64],
+    scores: &[f64],
     candidates: &Candidates,
-) -> Option<((bool, f64), Vec<usize>)> {
+) -> Option<(Cost, Vec<usize>)> {
     levels.retain_mut(|level| {
         level.retain(|&row| candidates.contains(row));
         !level.is_empty()
     });
-    let total = |level: &Level| level.iter().map(|&row| worth[row as usize]).sum::<f64>();
+    let total = |level: &Level| level.iter().map(|&row| scores[row as usize]).sum::<f64>();
     let mut ranked: Vec<(f64, usize)> =
         levels.iter().map(|level| total(level) / level.len() as f64).zip(0..).collect();
     ranked.sort_by(|a, b| a.0.total_cmp(&b.0));
     let (mut taken, mut sum, mut size) = (Vec::new(), 0.0, 0);
     for (mean, at) in ranked {
-        if size > candidates.size() / 100 {
+        if size > candidates.size() / THINNEST {
             break;
         }
         taken.push(at);
-        (sum, size) = (sum + mean * levels[at].len() as f64, size + levels[at].len());
+        sum += mean * levels[at].len() as f64;
+        size += levels[at].len();
     }
-    (size > 0).then(|| ((size == candidates.size(), sum / size as f64), taken))
+    let cost = Cost { last_resort: size == candidates.size(), mean_score: sum / size as f64 };
+    (size > 0).then_some((cost, taken))
 }
 
 impl Shape for Faces {
@@ -114,14 +113,14 @@ impl Shape for Faces {
         self.field.surroundings(values)
     }
 
-    fn shrink(&mut self, worth: &[f64], candidates: &mut Candidates) -> Result<(), Error> {
+    fn shrink(&mut self, scores: &[f64], candidates: &mut Candidates) -> Result<(), Error> {
         let rows: Vec<u32> = candidates.rows().collect();
-        let mut faces: Vec<_> = self.axes.iter().map(|axis| axis.split(&rows, worth)).collect();
+        let mut faces: Vec<_> = self.axes.iter().map(|axis| split(axis, &rows, scores)).collect();
         while candidates.size() > rows.len() / 2 {
             let mut cuts = Vec::new();
             for (axis, (line, levels)) in faces.iter_mut().enumerate() {
                 cuts.extend(line.weakest(candidates).map(|s| (s.cost, Cut::Slab(axis, s))));
-                let weakest = weakest_levels(levels, worth, candidates);
+                let weakest = weakest_levels(levels, scores, candidates);
                 cuts.extend(weakest.map(|(cost, taken)| (cost, Cut::Levels(axis, taken))));
             }
             match cheapest(cuts, |cut| cut.0).map(|cut| cut.1) {

@@ -5,9 +5,9 @@ use rayon::prelude::*;
 
 use super::field::Field;
 use super::line::{Line, cheapest};
-use crate::Error;
 use crate::guarantee::Candidates;
 use crate::structure::{Evidence, Layout, Shape};
+use crate::{Error, GRAIN};
 
 /// The rows inside a convex region of the plane.
 ///
@@ -52,7 +52,7 @@ impl Layout for Convex<'_> {
 
     fn arrange(&self, source: &[u32], tested: usize) -> Result<Box<dyn Shape + '_>, Error> {
         let axes = super::arrange(&self.0, &source[..tested]);
-        let points = axes[0].values.iter().zip(&axes[1].values).map(|(&x, &y)| [x, y]).collect();
+        let points = axes[0].values.iter().zip(&*axes[1].values).map(|(&x, &y)| [x, y]).collect();
         Ok(Box::new(Plane { points, field: Field::new(&axes) }))
     }
 }
@@ -62,10 +62,15 @@ struct Plane {
     field: Field,
 }
 
-/// Lines through the set, each with two directions. A set too large to need them all gets fewer.
+/// Lines through the set, each with two directions, so that a region is a polygon of up to 100 sides.
 const LINES: usize = 50;
-const FEWEST_LINES: usize = 12;
+/// A large set gets fewer, to keep within this many projections of a row onto a line. It is still far
+/// from its final shape, and gets all the lines once it has shrunk.
 const PROJECTIONS: usize = 400_000;
+const FEWEST_LINES: usize = 12;
+/// The lines are turned by this share of the angle between them, which keeps them off the rows and
+/// columns of a grid. Those would go whole.
+const TURN: f64 = 0.1;
 /// Positions closer than this, where the set spans about 1, may be in either order after rounding.
 const TOLERANCE: f64 = 1e-9;
 
@@ -107,17 +112,16 @@ impl Shape for Plane {
         self.field.surroundings(values)
     }
 
-    fn shrink(&mut self, worth: &[f64], candidates: &mut Candidates) -> Result<(), Error> {
+    fn shrink(&mut self, scores: &[f64], candidates: &mut Candidates) -> Result<(), Error> {
         let rows: Vec<u32> = candidates.rows().collect();
         let points = self.rounded(&rows);
         let count = (PROJECTIONS / rows.len()).clamp(FEWEST_LINES, LINES);
         let line = |number: usize| {
-            // The offset keeps every line off the rows and columns of a grid, which would go whole.
-            let (sin, cos) = (PI * (number as f64 + 0.1) / count as f64).sin_cos();
+            let (sin, cos) = (PI * (number as f64 + TURN) / count as f64).sin_cos();
             let positions = points.iter().map(|[x, y]| cos * x + sin * y);
-            Line::new(positions.zip(rows.iter().copied()).collect(), TOLERANCE, worth)
+            Line::new(positions.zip(rows.iter().copied()).collect(), TOLERANCE, scores)
         };
-        let together = (1usize << 14).div_ceil(rows.len());
+        let together = GRAIN.div_ceil(rows.len());
         let mut lines: Vec<Line> =
             (0..count).into_par_iter().with_min_len(together).map(line).collect();
 

@@ -1,57 +1,57 @@
 //! The evidence around each row, averaged on grids of the coordinates' ranks.
 
-use mt_core::sort::{float_key, sort_by_key};
-use mt_covariates::Kind;
+use mt_covariates::{Bins, Column, Kind};
 use rayon::prelude::*;
 
-use super::Axis;
+use crate::GRAIN;
 
-/// The number of widths at which the evidence is averaged.
+/// The number of widths at which the evidence is averaged. The regression blends them, so the size of
+/// the signal's region need not be known.
 const WIDTHS: usize = 4;
-/// The narrowest width in cells, and the widest as a share of the axis.
+/// The narrowest width in cells, which reaches a row's nearest neighbours.
 const NARROWEST: f32 = 0.8;
+/// The widest, as a share of the axis. A wider mean would be nearly the same everywhere.
 const WIDEST: f32 = 0.15;
-/// Up to this many axes are smoothed in pairs, and more one by one.
+/// On a short axis the widest is still this multiple of the narrowest.
+const LEAST_RATIO: f32 = 2.0;
+/// A grid over two axes has about one row in a cell, up to this many cells along each.
+const MOST_CELLS_PAIRED: usize = 1024;
+/// A grid over one axis has about this many rows in a cell, which makes [`NARROWEST`] take in about
+/// as many neighbours as it does in a plane.
+const ROWS_PER_CELL: usize = 4;
+/// A categorical axis has up to this multiple of a numeric one's cells, which bounds a grid's memory.
+/// Further levels share cells.
+const LEVELS_PER_CELL: usize = 4;
+/// Up to this many axes are smoothed in pairs, and more one by one, since the pairs would be too many.
 const MOST_PAIRED: usize = 4;
 /// A local mean is shrunk as if it had this many more rows without evidence.
 const PRIOR_ROWS: f32 = 1.0;
 
 /// An axis cut into cells.
 struct Cells {
-    of_row: Vec<u32>,
+    of_row: Vec<u16>,
     count: usize,
     /// The cells before this one are in order. The rest are levels, and have no neighbours.
     ordered: usize,
 }
 
 impl Cells {
-    /// At most `most` cells of about equal size, and one for missing values. Levels beyond that
-    /// number share cells.
-    fn new(axis: &Axis, most: usize) -> Self {
-        let n = axis.values.len();
-        let mut order: Vec<(f64, u32)> = axis.values.iter().copied().zip(0..).collect();
-        sort_by_key(&mut order, |entry| float_key(entry.0));
-        let (mut of_row, mut count, mut ordered, mut seen, mut due) = (vec![0; n], 0, 0, 0, 0);
-        for (level, same) in order.chunk_by(|a, b| a.0.to_bits() == b.0.to_bits()).enumerate() {
-            let cell = if axis.kind == Kind::Categorical {
-                level % (4 * most)
-            } else if same[0].0.is_nan() {
-                count
-            } else {
-                ordered += usize::from(seen * most / n >= due);
-                due = seen * most / n + 1;
-                ordered - 1
-            };
-            same.iter().for_each(|entry| of_row[entry.1 as usize] = cell as u32);
-            (count, seen) = (count.max(cell + 1), seen + same.len());
-        }
+    /// At most `most` cells of about equal size, and one for missing values.
+    fn new(axis: &Column, most: usize) -> Self {
+        let every_row = vec![0.0; axis.values.len()];
+        let bins = Bins::at_most(most, axis, &every_row);
+        let (count, ordered) = match axis.kind {
+            Kind::Numeric => (bins.len(), bins.len() - usize::from(bins.missing().is_some())),
+            Kind::Categorical => (bins.len().min(LEVELS_PER_CELL * most), 0),
+        };
+        let of_row = bins.codes().iter().map(|&bin| (usize::from(bin) % count) as u16).collect();
         Self { of_row, count, ordered }
     }
 
     /// Spreads each cell's sums over the others, falling off exponentially and leaving a cell its own
     /// in full. `cells` is this axis of a grid, with `stride` entries for each cell.
     fn blur(&self, cells: &mut [[f32; 2]], stride: usize, width: usize) {
-        let ratio = (WIDEST * self.ordered as f32 / NARROWEST).max(2.0);
+        let ratio = (WIDEST * self.ordered as f32 / NARROWEST).max(LEAST_RATIO);
         let span = NARROWEST * ratio.powf(width as f32 / (WIDTHS - 1) as f32);
         let decay = (-1.0 / span).exp();
         let cells = &mut cells[..self.ordered * stride];
@@ -77,10 +77,10 @@ pub(super) struct Field {
 }
 
 impl Field {
-    pub fn new(axes: &[Axis]) -> Self {
+    pub fn new(axes: &[Column]) -> Self {
         let (d, n) = (axes.len(), axes[0].values.len());
         let paired = (2..=MOST_PAIRED).contains(&d);
-        let most = if paired { n.isqrt().min(1024) } else { (n / 4).min(1 << 16) }.max(1);
+        let most = if paired { n.isqrt().min(MOST_CELLS_PAIRED) } else { n / ROWS_PER_CELL }.max(1);
         let grids = match paired {
             true => (0..d).flat_map(|a| (0..a).map(move |b| (a, Some(b)))).collect(),
             false => (0..d).map(|a| (a, None)).collect(),
@@ -102,7 +102,7 @@ impl Field {
                 let [sum, rows] = &mut sums[cell(row)];
                 (*sum, *rows) = (*sum + evidence, *rows + 1.0);
             }
-            let together = (1usize << 15).div_ceil(evidence.len());
+            let together = GRAIN.div_ceil(evidence.len());
             columns.par_iter_mut().with_min_len(together).enumerate().for_each(
                 |(width, column)| {
                     let mut sums = sums.clone();

@@ -4,8 +4,8 @@ use mt_core::sort::{float_key, sort_by_key};
 
 use crate::guarantee::Candidates;
 
-/// A slab holds at least one part in this many of the set.
-const THINNEST: usize = 100;
+/// A step removes at least one part in this many of the set, which bounds the number of steps.
+pub(super) const THINNEST: usize = 100;
 
 /// The candidates in their order along one direction.
 pub(super) struct Line(Vec<Point>);
@@ -15,32 +15,39 @@ struct Point {
     row: u32,
     /// Points share it if no cut may pass between them.
     place: u32,
-    worth: f32,
+    score: f32,
+}
+
+/// What removing some rows costs. Less is better, and the fields are compared in order.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+pub(super) struct Cost {
+    /// Whether so much of the set would go that any other step is better.
+    pub last_resort: bool,
+    pub mean_score: f64,
 }
 
 /// The outermost rows at one end of a line.
 #[derive(Clone, Copy)]
 pub(super) struct Slab {
-    /// Less is better: whether it takes most of the set, then its mean worth.
-    pub cost: (bool, f64),
+    pub cost: Cost,
     from_top: bool,
     size: usize,
 }
 
 impl Line {
     /// Orders rows by position. A cut may pass only through a gap wider than `tolerance`.
-    pub fn new(mut rows: Vec<(f64, u32)>, tolerance: f64, worth: &[f64]) -> Self {
+    pub fn new(mut rows: Vec<(f64, u32)>, tolerance: f64, scores: &[f64]) -> Self {
         sort_by_key(&mut rows, |row| float_key(row.0));
         let (mut place, mut last) = (0, f64::NEG_INFINITY);
         let point = |&(position, row): &(f64, u32)| {
             place += u32::from(position - last > tolerance);
             last = position;
-            Point { row, place, worth: worth[row as usize] as f32 }
+            Point { row, place, score: scores[row as usize] as f32 }
         };
         Self(rows.iter().map(point).collect())
     }
 
-    /// Forgets the rows that have gone, and finds the slab of least mean worth.
+    /// Forgets the rows that have gone, and finds the slab of least mean score.
     ///
     /// Slabs of every thickness up to half the set compete, so that a few lucky nulls on the outside
     /// cannot shield the many behind them. There is none if the rows all share a place.
@@ -65,7 +72,7 @@ impl Line {
 /// The first of the items that cost least.
 pub(super) fn cheapest<T>(
     items: impl IntoIterator<Item = T>,
-    cost: impl Fn(&T) -> (bool, f64),
+    cost: impl Fn(&T) -> Cost,
 ) -> Option<T> {
     items.into_iter().reduce(|best, next| if cost(&next) < cost(&best) { next } else { best })
 }
@@ -80,11 +87,15 @@ fn scan<'a>(
         if size > half && best > 0 {
             break;
         }
-        sum += f64::from(point.worth);
+        sum += f64::from(point.score);
         // A thin slab is taken only until a thicker one turns up.
         if point.place != next.place && (best < thinnest || sum < least * size as f64) {
             (least, best) = (sum / size as f64, size);
         }
     }
-    (best > 0).then_some(Slab { cost: (best > half, least), from_top, size: best })
+    (best > 0).then_some(Slab {
+        cost: Cost { last_resort: best > half, mean_score: least },
+        from_top,
+        size: best,
+    })
 }

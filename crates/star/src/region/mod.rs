@@ -6,29 +6,25 @@ mod field;
 mod line;
 
 use mt_core::hash::mix;
-use mt_covariates::{Covariates, Kind};
+use mt_covariates::{Column, Covariates};
 
 pub use self::boxed::{Boxed, MAX_AXES};
 pub use self::convex::Convex;
 use crate::Error;
-
-/// One coordinate in a view's order.
-struct Axis {
-    kind: Kind,
-    values: Vec<f64>,
-}
 
 /// The value with one spelling for zero and one for missing.
 fn plain(value: f64) -> f64 {
     if value.is_nan() { f64::NAN } else { value + 0.0 }
 }
 
-fn arrange(x: &Covariates, rows: &[u32]) -> Vec<Axis> {
-    let pick = |values: &[f64]| rows.iter().map(|&row| plain(values[row as usize])).collect();
-    x.columns()
-        .iter()
-        .map(|column| Axis { kind: column.kind, values: pick(&column.values) })
-        .collect()
+/// The coordinates of the `rows`, in their order.
+fn arrange(x: &Covariates, rows: &[u32]) -> Vec<Column<'static>> {
+    let arrange = |column: &Column| {
+        let mut arranged = column.borrowed();
+        arranged.values = rows.iter().map(|&row| plain(column.values[row as usize])).collect();
+        arranged.into_owned()
+    };
+    x.columns().iter().map(arrange).collect()
 }
 
 fn identity(x: &Covariates, row: usize) -> u64 {

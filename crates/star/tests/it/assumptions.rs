@@ -1,7 +1,7 @@
 //! Nulls that are correlated, or whose density falls.
 
 use mt_core::normal::upper_tail;
-use star::{Error, PValues, Star, Violation};
+use star::{Error, Finding, PValues, Star, Violation};
 
 use crate::support::{EVERY_KIND, Kind, Study, TREE, chain, draw, run, structure};
 
@@ -87,7 +87,8 @@ fn assuming_independence_turns_a_refusal_into_a_warning() {
     let sample = draw("smooth-field", 0);
     let star = Star::new().assume_independent(true);
     let fit = run(star, &sample.p, &*structure(Kind::Convex, &sample));
-    assert!(fit.warnings()[0].starts_with("FDR may not be controlled: large p-values gather"));
+    assert!(fit.findings().contains(&Finding::Assumption(Violation::CorrelatedNeighbours)));
+    assert_eq!(fit.warnings().len(), 1);
 }
 
 #[test]
@@ -109,5 +110,9 @@ fn nulls_that_are_too_seldom_blue_raise_the_estimate() {
     assert_eq!(q(Star::new().assume_independent(true)), 2.0 / (0.5 * 101.0));
     let blue_chance = 451.0 / 1000.0 + (0.25_f64 / 1000.0).sqrt();
     assert!((q(Star::new()) * blue_chance * 101.0 - 2.0).abs() < 1e-12);
-    assert!(run(Star::new().p_star(0.5), &p, &chain(1100)).choices()[1].contains("was raised"));
+    let fit = run(Star::new().p_star(0.5), &p, &chain(1100));
+    let [_, Finding::RaisedEstimate { by }] = *fit.findings() else {
+        panic!("{:?}", fit.findings())
+    };
+    assert!((0.5 / blue_chance - 1.0..=0.25).contains(&by), "{by}");
 }

@@ -1,5 +1,9 @@
+use std::assert_matches;
+use std::panic::catch_unwind;
+
 use star::{
-    Boxed, Constraint, Convex, Covariates, Error, Graph, Heredity, Hierarchy, PValues, Star,
+    Boxed, Constraint, Convex, Covariates, Error, Finding, Graph, Heredity, Hierarchy, PValues,
+    Score, Star,
 };
 
 use crate::support::chain;
@@ -57,16 +61,16 @@ fn coordinates_must_suit_the_shape() {
 #[test]
 fn inputs_that_void_the_guarantee_are_refused() {
     let run = |star: Star, p: &[f64]| star.run(&PValues::new(p).unwrap(), &chain(500));
-    assert_says(run(Star::new(), &even(1000)[..500]), "cut off");
-    assert_says(run(Star::new(), &[f64::NAN; 500]), "no p-values");
+    assert_matches!(run(Star::new(), &even(1000)[..500]), Err(Error::CutOff(_)));
+    assert_matches!(run(Star::new(), &[f64::NAN; 500]), Err(Error::Empty));
     assert_says(run(Star::new(), &even(499)), "500 values for 499");
     assert_says(run(Star::new().p_star(f64::NAN), &even(500)), "p* is NaN");
 
     let p = PValues::new(even(2000)).unwrap();
     let by_p = Boxed::new(Covariates::new().numeric("stat", even(2000))).unwrap();
-    assert_says(Star::new().run(&p, &by_p), "'stat' gives away");
+    assert_eq!(Star::new().run(&p, &by_p).unwrap_err(), Error::RevealingCoordinate("stat".into()));
     let allowed = Star::new().allow_revealing_coordinates(true).run(&p, &by_p).unwrap();
-    assert!(allowed.warnings()[0].contains("'stat'"));
+    assert!(allowed.findings().contains(&Finding::RevealingCoordinate("stat".into())));
 }
 
 /// Offers the same piece for ever.
@@ -92,4 +96,21 @@ fn a_faulty_constraint_or_score_cannot_hang_a_run() {
     let star = Star::new().assume_independent(true);
     assert_says(star.run_with(&p, &chain(100), |_| vec![0.0]), "1 values for 100");
     assert_says(star.run_with(&p, &chain(100), |_| vec![f64::NAN; 100]), "not finite");
+}
+
+#[test]
+fn a_built_in_score_is_not_silently_replaced_by_a_users() {
+    let p = PValues::new(even(100)).unwrap();
+    let fit = Star::new().score(Score::ModelFree).run_with(&p, &chain(100), |_| vec![0.0; 100]);
+    assert_matches!(fit, Err(Error::TwoScores));
+}
+
+#[test]
+fn a_number_that_is_no_level_panics() {
+    let fit = Star::new().run(&PValues::new(even(10)).unwrap(), &chain(10)).unwrap();
+    for alpha in [0.0, 5.0, f64::NAN] {
+        assert!(catch_unwind(|| fit.rejected(alpha)).is_err());
+        assert!(catch_unwind(|| fit.smallest_answer(alpha)).is_err());
+    }
+    assert_eq!(fit.count(1.0), 10);
 }

@@ -1,7 +1,7 @@
 //! Inputs at the edges: tiny, huge, deep, incomplete.
 
 use rand::RngExt;
-use star::{Convex, Covariates, Heredity, PValues, Star, View};
+use star::{Convex, Covariates, Finding, Heredity, PValues, Star, View};
 
 use crate::support::{
     EVERY_KIND, chain, coordinates, draw, hierarchy, p_value, random, run, structure,
@@ -84,7 +84,7 @@ fn rows_without_a_position_are_never_rejected() {
     let region = Convex::new(Covariates::new().numeric("x", x).numeric("y", y)).unwrap();
     let fit = run(Star::new(), &leading(100, 400, 4), &region);
     assert_eq!([fit.q_values()[3], fit.q_values()[7]], [1.0, 1.0]);
-    assert!(fit.count(0.1) >= 98 && fit.warnings()[0].starts_with("2 of the tests"));
+    assert!(fit.count(0.1) >= 98 && fit.findings().contains(&Finding::NoPosition { rows: 2 }));
 }
 
 #[test]
@@ -110,4 +110,16 @@ fn a_users_score_can_use_side_information_and_what_was_revealed() {
     let fit = Star::new().run_with(&PValues::new(&p).unwrap(), &free, score).unwrap();
     assert_eq!(fit.discoveries(0.1), Vec::from_iter(0..fit.count(0.1).max(80)));
     assert_eq!(sizes[..3], [400, 200, 100]);
+}
+
+#[cfg(feature = "serde")]
+#[test]
+fn a_fit_with_an_untested_row_comes_back_from_json() {
+    let mut p = leading(20, 100, 6);
+    p[50] = f64::NAN;
+    let fit = run(Star::new().p_star(0.5), &p, &chain(100));
+    let back: star::Fit = serde_json::from_str(&serde_json::to_string(&fit).unwrap()).unwrap();
+    assert!(back.q_values()[50].is_nan());
+    assert_eq!(back.discoveries(0.2), fit.discoveries(0.2));
+    assert_eq!(back.findings()[0], Finding::PStar { p_star: 0.5, chosen: false });
 }

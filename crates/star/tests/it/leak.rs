@@ -72,9 +72,55 @@ fn the_first_view_is_the_same_for_any_colouring() {
     }
 }
 
+/// The values of `p*` that a run chooses from.
+const GRID: [f64; 4] = [0.1003, 0.3007, 0.5503, 0.8009];
+
+/// The masked value at `GRID[index]`, from the manual's description of the masks.
+fn masked(p: f64, index: usize) -> f64 {
+    let top = GRID.get(index + 1).copied();
+    let above = top.map_or(p, |_| masked(p, index + 1));
+    let (p_star, top) = (GRID[index], top.unwrap_or(1.0));
+    if above > p_star { p_star * (above - p_star) / (top - p_star) } else { above }
+}
+
+/// A p-value with this masked value at `GRID[index]`, whose colour under each mask is drawn afresh.
+fn unmasked(masked: f64, index: usize, random: &mut impl RngExt) -> f64 {
+    (index..GRID.len()).fold(masked, |value, at| {
+        let (p_star, top) = (GRID[at], GRID.get(at + 1).copied().unwrap_or(1.0));
+        let blue = random.random_bool(1.0 - p_star / top);
+        if blue { p_star + (top - p_star) * value / p_star } else { value }
+    })
+}
+
+#[test]
+fn the_choice_of_p_star_is_the_same_for_any_colouring_under_its_mask() {
+    let settings =
+        ["share=0.02:effect=4", "share=0.04", "share=0.1:effect=2", "share=0.3:effect=1.5"];
+    // Recoloured signals look like nothing that the checks allow.
+    let star = Star::new().assume_independent(true).allow_revealing_coordinates(true);
+    let mut chosen = [false; GRID.len()];
+    for (kind, scenario) in EVERY_KIND {
+        for (seed, setting) in (0..).zip(settings) {
+            let mut sample = draw(&format!("{scenario}:n=600:{setting}"), seed);
+            // A smaller p-value would lose its digits on turning blue.
+            sample.p.iter_mut().for_each(|p| *p += 1e-9 * (1.0 - *p));
+            let shape = structure(kind, &sample);
+            let p_star = run(star, &sample.p, &*shape).p_star();
+            let index = GRID.iter().position(|&value| value == p_star).unwrap();
+            chosen[index] = true;
+
+            let random = &mut random(seed);
+            let recolour = |&p: &f64| unmasked(masked(p, index), index, random);
+            let p: Vec<f64> = sample.p.iter().map(recolour).collect();
+            assert_eq!(run(star, &p, &*shape).p_star(), p_star, "{kind:?} with {setting}");
+        }
+    }
+    assert_eq!(chosen, [true; GRID.len()]);
+}
+
 #[test]
 fn scores_that_hunt_for_the_colour_find_no_signal_in_sorted_nulls() {
-    let hunts: [fn(usize, f32) -> f64; 4] = [
+    let scores: [fn(usize, f32) -> f64; 4] = [
         |row, _| row as f64,
         |row, _| -(row as f64),
         |_, masked| masked.to_bits().trailing_zeros().into(),
@@ -82,7 +128,7 @@ fn scores_that_hunt_for_the_colour_find_no_signal_in_sorted_nulls() {
     ];
     // With no edges any set is allowed, so the score has a free hand.
     let free = crate::support::hierarchy(400, &[], star::Heredity::Tree);
-    for hunt in hunts {
+    for hunt in scores {
         let finds = |seed: &u64| {
             let random = &mut random(*seed);
             let mut p: Vec<f64> = (0..400).map(|_| random.random()).collect();
@@ -91,7 +137,9 @@ fn scores_that_hunt_for_the_colour_find_no_signal_in_sorted_nulls() {
             let fit = Star::new().p_star(0.5).run_with(&PValues::new(p).unwrap(), &free, score);
             fit.unwrap().count(0.2) > 0
         };
-        assert!((0..100).filter(finds).count() <= 20);
+        // With no signal FDR is the chance of any discovery. So at most 80 of 400 runs are expected
+        // to have one, with a standard deviation of 8. A score that saw colours would find some in all.
+        assert!((0..400).filter(finds).count() <= 80 + 3 * 8);
     }
 }
 

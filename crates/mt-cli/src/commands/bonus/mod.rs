@@ -5,7 +5,7 @@ mod covariance;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
-use bonus::{Bonus, ChiSquare, Estimate, Fit, LowRank};
+use bonus::{Bonus, Estimate, Fit};
 use clap::ValueEnum;
 use mt_core::PValues;
 use mt_io::{Added, Column, Kind, Table};
@@ -115,6 +115,7 @@ pub fn hint(error: &bonus::Error) -> Option<&'static str> {
         bonus::Error::Dependent(_) => {
             "if you are sure that the rows are independent, add --assume-independent"
         }
+        bonus::Error::Rank { .. } => "lower --rank, or leave it out to have it chosen",
         _ => return None,
     })
 }
@@ -159,12 +160,7 @@ impl Args {
         let bonus = bonus.assume_independent(self.assume_independent);
         let mut bonus = bonus.allow_null_mismatch(self.allow_null_mismatch);
         if let Some(rank) = self.rank {
-            let most = names.len();
-            ensure!(
-                rank <= most,
-                "--rank {rank} is more than the {most} statistics: give at most that"
-            );
-            bonus = if rank == 0 { bonus.learner(ChiSquare) } else { bonus.learner(LowRank(rank)) };
+            bonus = bonus.rank(rank);
         }
         if let Some(rows) = self.synthetic {
             bonus = bonus.synthetic(rows);
@@ -198,7 +194,7 @@ impl Args {
             )
         });
         summary.list("Directions of the signals", &Vec::from_iter(lines));
-        summary.warnings(fit.warnings().iter().cloned());
+        summary.findings(fit);
 
         summary.set("method", "bonus");
         summary.set("statistics", names);

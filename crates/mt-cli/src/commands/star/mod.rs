@@ -179,7 +179,8 @@ impl Args {
     fn heredity(&self) -> Result<Option<Heredity>> {
         let heredity = match (self.constraint, self.heredity) {
             (Constraint::Dag, Some(Parents::Weak)) => Some(Heredity::Weak),
-            (Constraint::Dag, _) => Some(Heredity::Strong),
+            (Constraint::Dag, Some(Parents::Strong)) => Some(Heredity::Strong),
+            (Constraint::Dag, None) => Some(Heredity::default()),
             (_, Some(_)) => bail!("--heredity is for a DAG: add --constraint dag, or leave it out"),
             (Constraint::Tree, None) => Some(Heredity::Tree),
             (Constraint::Convex | Constraint::Box, None) => None,
@@ -192,8 +193,8 @@ impl Args {
                 "--constraint {name} needs --edges FILE, with a parent and a child on each line"
             );
             ensure!(
-                !placed,
-                "--constraint {name} takes no coordinates: leave out -x and --categorical"
+                !placed && !self.allow_revealing_coordinate,
+                "--constraint {name} takes no coordinates: leave out -x, --categorical and --allow-revealing-coordinate"
             );
         } else {
             ensure!(
@@ -247,12 +248,12 @@ impl Args {
             );
         }
         describe_extent(&family.covariates, &fit.discoveries(alpha), summary);
-        summary.list("What was chosen", fit.choices());
-        summary.warnings(fit.warnings().iter().cloned());
+        summary.list("What was chosen", &fit.choices());
+        summary.findings(fit);
         summary.set("method", "star");
         summary.set("constraint", typed(self.constraint));
-        let heredity = self.heredity.unwrap_or(Parents::Strong);
-        summary.set("heredity", (self.constraint == Constraint::Dag).then(|| typed(heredity)));
+        let heredity = self.heredity()?.filter(|_| self.constraint == Constraint::Dag);
+        summary.set("heredity", heredity.map(|heredity| heredity.to_string()));
         summary.set("score", typed(self.score));
         summary.set("p_star", fit.p_star());
         summary.set("assume_independent", self.assume_independent);

@@ -2,6 +2,8 @@
 //!
 //! Each check looks for something that independent signals among nulls do not cause. They read
 //! hidden p-values, so their verdict may only refuse a run, which adds no false discovery.
+//!
+//! `docs/star.md` has, for each threshold, the design that goes wrong without it.
 
 mod cliff;
 mod patches;
@@ -14,6 +16,11 @@ use crate::structure::Shape;
 
 /// How the p-values contradict the [`ASSUMPTIONS`](crate::ASSUMPTIONS). It prints as a clause.
 #[derive(Debug, Clone, Copy, PartialEq, thiserror::Error)]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(rename_all = "kebab-case")
+)]
 #[non_exhaustive]
 pub enum Violation {
     /// Large p-values gather in patches.
@@ -43,7 +50,7 @@ pub enum Violation {
 }
 
 /// The first violation found in `p`, which is in the order of the shape's rows.
-pub(super) fn violation(p: &[f64], tied: bool, shape: &dyn Shape) -> Option<Violation> {
+pub(crate) fn violation(p: &[f64], tied: bool, shape: &dyn Shape) -> Option<Violation> {
     let mut ascending: Vec<(f64, u32)> = p.iter().copied().zip(0..).collect();
     sort_by_key(&mut ascending, |entry| float_key(entry.0));
     if tied {

@@ -13,18 +13,17 @@ const GAP_DEVIATION: f64 = 1.5;
 /// The standard errors by which the gap must fall short. Independent nulls do in one run in 700.
 const SIGNIFICANT: f64 = 3.0;
 /// A spread this little too small is that of a correlation below 0.06, which does no harm.
-const HARMLESS: f64 = 0.03;
+const HARMLESS_NARROWING: f64 = 0.03;
 /// Weak shared noise narrows the z-scores too little to show, and shifts them by less than this.
+/// Beyond it the next rule would refuse inputs in which nearly every test is a clear signal.
 const SLIGHT_SHIFT: f64 = 1.25;
 /// Signals that shift the lowest fifth so slightly widen the gap by at least this share of the shift,
 /// unless nearly every test is a weak signal. Half the tests with effect 1 give 0.45.
 const WIDENING: f64 = 0.25;
 /// With a median z-score above this BH too rejects most rows, and floors on p distort the spread.
-const OVERWHELMING: f64 = 3.0;
+const LARGEST_MEDIAN: f64 = 3.0;
 /// Z-scores are capped here, since p-values of 0 and 1 have infinite ones.
 const LARGEST_Z: f64 = 8.0;
-/// The fewest tests for which the gap is about normal.
-const LEAST_TESTS: usize = 25;
 
 /// The spread relative to that of independent nulls, if large p-values are scarce and it is too small for
 /// independent signals to be the cause.
@@ -32,7 +31,7 @@ const LEAST_TESTS: usize = 25;
 /// It is measured from the lowest fifth of the z-scores to the middle one, where signals are fewest.
 pub(super) fn too_narrow(ascending: &[f64]) -> Option<f64> {
     let (n, fifth) = (ascending.len(), ascending.len() / 5);
-    if n < LEAST_TESTS {
+    if fifth == 0 {
         return None;
     }
     let z = |&p: &f64| upper_quantile(p).clamp(-LARGEST_Z, LARGEST_Z);
@@ -40,13 +39,15 @@ pub(super) fn too_narrow(ascending: &[f64]) -> Option<f64> {
     let lowest = mean_z(&ascending[n - fifth..]);
     let middle = mean_z(&ascending[2 * fifth..n - 2 * fifth]);
     let shift = lowest - LOWEST_FIFTH;
-    if shift <= 0.0 || !(0.0..OVERWHELMING).contains(&middle) {
+    // Z-scores that have shifted away from significance only make the run conservative.
+    if !(0.0..LARGEST_MEDIAN).contains(&middle) {
         return None;
     }
 
     let null_gap = -LOWEST_FIFTH;
     let widening = if middle < SLIGHT_SHIFT { WIDENING * shift } else { 0.0 };
-    let margin = f64::max(SIGNIFICANT * GAP_DEVIATION / (n as f64).sqrt(), HARMLESS * null_gap);
+    let margin =
+        f64::max(SIGNIFICANT * GAP_DEVIATION / (n as f64).sqrt(), HARMLESS_NARROWING * null_gap);
     let gap = middle - lowest;
     (gap < null_gap + widening - margin).then_some(gap / null_gap)
 }

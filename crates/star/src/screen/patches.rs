@@ -8,17 +8,18 @@ use std::iter::{once, repeat};
 
 use crate::structure::Shape;
 
-/// P-values up to this are left out, so that scattered signals do not hide a patch.
+/// P-values up to this are left out, so that signals neither hide a patch nor lower the mean against
+/// which conservative nulls are judged.
 const SMALL: f64 = 0.1;
 /// The variance of a uniform row's residual.
 const UNIFORM_VARIANCE: f64 = (1.0 - SMALL) * (1.0 - SMALL) * (1.0 - SMALL) / 12.0;
 /// Conservative nulls lie above the uniform mean, and signals hide part of that excess. The nulls
 /// are allowed this multiple of the excess that shows.
-const ALLOWANCE: f64 = 1.5;
+const EXCESS_MULTIPLE: f64 = 1.5;
 /// Many weak signals can hide all of it, but not among the p-values above this.
 const UPPER: f64 = 0.5;
 /// Conservative one-sided tests show about a third of their excess there.
-const UPPER_ALLOWANCE: f64 = 4.0;
+const UPPER_EXCESS_MULTIPLE: f64 = 4.0;
 /// A pair of neighbours enters the sum from both sides, which adds half to its variance.
 const BOTH_SIDES: f64 = 1.5;
 /// The standard errors by which the patches must stand out. Over all the neighbourhoods of a shape,
@@ -27,7 +28,7 @@ const SIGNIFICANT: f64 = 2.5;
 /// The nearest neighbourhood is held to more. Correlation that reaches no further does harm only
 /// if it is strong, and is then plain to see.
 const SIGNIFICANT_IF_NEAREST: f64 = 3.5;
-/// The least excess of a p-value in a patch that matters. It spares long inputs a refusal for a trifle.
+/// The least excess of a p-value in a patch that matters. It spares long inputs a refusal for a correlation that does no harm.
 const LEAST_EXCESS: f64 = 0.005;
 
 /// Whether, in some kind of neighbourhood, rows among large p-values are too large themselves.
@@ -44,8 +45,10 @@ pub(super) fn large_p_values_gather(p: &[f64], shape: &dyn Shape) -> bool {
 fn null_mean(p: &[f64]) -> f64 {
     let overall = Excess::above(SMALL, p);
     let upper = Excess::above(UPPER, p);
-    let allowed =
-        f64::max(ALLOWANCE * overall.mean, UPPER_ALLOWANCE * (upper.mean - upper.standard_error));
+    let allowed = f64::max(
+        EXCESS_MULTIPLE * overall.mean,
+        UPPER_EXCESS_MULTIPLE * (upper.mean - upper.standard_error),
+    );
     SMALL.midpoint(1.0) + allowed.max(0.0)
 }
 

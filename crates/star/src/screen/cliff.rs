@@ -5,11 +5,14 @@
 
 /// The places tried for the cliff are the multiples of one over this.
 const PLACES: usize = 40;
-/// A band below the cliff is this share of the way to 0, so two of them leave out the strong signals.
+/// A band below the cliff is this share of the way to 0, so two of them leave out the strong signals,
+/// whose steep fall would hide the cliff.
 const BAND_BELOW: f64 = 0.45;
-/// A cliff takes the density down by at least this factor, and the rest is denser by as much.
+/// A cliff takes the density down by at least this factor, and the rest is denser by as much. That
+/// tells it from the hump of conservative nulls.
 const DROP: f64 = 1.5;
 /// The standard errors by which the histogram must bend the wrong way, at the best of the places.
+/// It is high since many places are tried, and the roots of small counts are far from normal.
 const SIGNIFICANT: f64 = 4.0;
 
 /// The place at which the density of the p-values drops most plainly, if there is one.

@@ -34,12 +34,6 @@ pub(crate) fn dot(a: &[f32], b: &[f32]) -> f32 {
     lanes.iter().sum::<f32>() + a_rest.iter().zip(b_rest).map(|(a, b)| a * b).sum::<f32>()
 }
 
-/// A squared length that no null of this dimension reaches. Estimates cap rows there, so that a
-/// few huge ones do not decide them.
-pub(crate) fn far(dimension: usize) -> f32 {
-    dimension as f32 + 12.0 * (2.0 * dimension as f32).sqrt() + 60.0
-}
-
 impl Points {
     /// The rows of `x` that have no NaN, each after `transform`, and their row numbers.
     pub fn complete(x: ArrayView2<f64>, transform: impl Fn(&mut [f64])) -> (Self, Vec<u32>) {
