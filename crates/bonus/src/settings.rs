@@ -157,7 +157,8 @@ impl Bonus {
             column
         };
         let threats = normal.map_or_default(|normal| screen::threats(&real, normal));
-        if let Some(error) = threats.iter().find_map(|threat| self.refusal(threat)) {
+        // A wrong null also looks like dependence, so its error, which is last, takes precedence.
+        if let Some(error) = threats.iter().rev().find_map(|threat| self.refusal(threat)) {
             return Err(error);
         }
         let chi_square = normal.map_or_default(|_| {

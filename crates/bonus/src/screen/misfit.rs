@@ -15,9 +15,9 @@ const USUAL_NULLS: f64 = 0.75;
 /// The standard errors by which the count of short rows must fall short, which spares a short input.
 const SIGNIFICANT: f64 = 2.0;
 /// Beside a narrow axis, a median this many times a null's along the widest shows a wrong covariance.
-/// A tenth of signals reach nearly as far, and less is left to the check for shared noise.
+/// Signals can cause less, which is left to the check for shared noise.
 const WIDE_BESIDE_NARROW: f64 = 1.1;
-/// By itself, a median must be this far out to get a warning, which takes a third of strong signals.
+/// By itself, a median must be this far out to get a warning, which takes very many signals.
 /// It finds one wrong scale among many statistics, which hardly changes a row's length.
 const WIDE: f64 = 1.5;
 

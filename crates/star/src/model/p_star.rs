@@ -1,7 +1,7 @@
 //! Chooses `p*` by the true discoveries that the model predicts for each value.
 //!
 //! A low `p*` lets a small set be rejected. A high one hides less, and takes fewer weak signals
-//! for nulls. The numbers here affect the power alone, and `docs/star.md` has what each one buys.
+//! for nulls. The numbers here affect the power alone, and `docs/star.md` has what they buy.
 
 use mt_core::normal::upper_tail;
 use mt_core::sort::sort_by_key;

@@ -134,7 +134,8 @@ fn scores_that_hunt_for_the_colour_find_no_signal_in_sorted_nulls() {
             let mut p: Vec<f64> = (0..400).map(|_| random.random()).collect();
             p.sort_by(f64::total_cmp);
             let score = |view: &View| (0..).zip(view.masked()).map(|(i, &m)| hunt(i, m)).collect();
-            let fit = Star::new().p_star(0.5).run_with(&PValues::new(p).unwrap(), &free, score);
+            let star = Star::new().p_star(0.5).assume_independent(true);
+            let fit = star.run_with(&PValues::new(p).unwrap(), &free, score);
             fit.unwrap().count(0.2) > 0
         };
         // With no signal FDR is the chance of any discovery. So at most 80 of 400 runs are expected
