@@ -5,7 +5,8 @@ use crate::far::far;
 use crate::guarantee::points::dot;
 use crate::{Label, View};
 
-/// A fit uses this many rows, or one in [`THINNING`] if that is more.
+/// A fit uses this many rows, or one in [`THINNING`] if that is more. The directions are then
+/// known well enough that further rows hardly change the order.
 const ROWS: usize = 16_000;
 const THINNING: usize = 24;
 
@@ -22,16 +23,16 @@ pub(super) struct Sample {
 }
 
 impl Sample {
-    /// Rows with more `promise` are likelier to be taken, so that rare signals are not lost.
-    pub fn new(view: &View, promise: impl Fn(&[f32]) -> f64 + Sync) -> Self {
+    /// Rows with a higher `score` are likelier to be taken, so that rare signals are not lost.
+    pub fn new(view: &View, score: impl Fn(&[f32]) -> f64 + Sync) -> Self {
         let mut rows: Vec<(usize, f32)> = (0..view.rows())
             .filter(|&row| view.label(row) != Label::Synthetic)
             .map(|row| (row, 1.0))
             .collect();
         let size = ROWS.max(rows.len() / THINNING);
         if rows.len() > size {
-            let promise: Vec<f64> = rows.par_iter().map(|row| promise(view.point(row.0))).collect();
-            rows = thin(&rows, &promise, size);
+            let scores: Vec<f64> = rows.par_iter().map(|row| score(view.point(row.0))).collect();
+            rows = thin(&rows, &scores, size);
         }
 
         let limit = far(view.dimension());

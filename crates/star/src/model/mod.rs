@@ -19,6 +19,10 @@ use crate::structure::{Evidence, Shape};
 
 /// About this many rows stand for a longer input in the fit.
 const SAMPLE: usize = 12_000;
+/// This share of them is spread evenly, which bounds the weight of any one.
+const EVEN_SHARE: f64 = 0.5;
+/// The rest go by this power of how far a row stands out, which noise alone seldom makes large.
+const EXCESS_POWER: i32 = 4;
 /// The steps of EM, each with one Newton step of the regression. The score needs only an order of
 /// the rows, which settles long before the likelihood does.
 const EM_STEPS: usize = 15;
@@ -110,12 +114,12 @@ fn sample(evidence: &[f32], columns: &[Vec<f32>]) -> (Vec<usize>, Vec<f64>) {
     if n <= SAMPLE {
         return ((0..n).collect(), vec![1.0; n]);
     }
-    let mut chance = vec![0.5 / n as f64; n];
+    let mut chance = vec![EVEN_SHARE / n as f64; n];
     for column in columns.iter().map(Vec::as_slice).chain([evidence]) {
         let mean = column.iter().map(|&value| f64::from(value)).sum::<f64>() / n as f64;
-        let excess = |&value: &f32| (f64::from(value) - mean).max(0.0).powi(4);
+        let excess = |&value: &f32| (f64::from(value) - mean).max(0.0).powi(EXCESS_POWER);
         let total = column.iter().map(excess).sum::<f64>().max(f64::MIN_POSITIVE);
-        let scale = 0.5 / (columns.len() + 1) as f64;
+        let scale = (1.0 - EVEN_SHARE) / (columns.len() + 1) as f64;
         chance.iter_mut().zip(column).for_each(|(sum, x)| *sum += scale * (excess(x) / total));
     }
     let mut due = 0.5;
