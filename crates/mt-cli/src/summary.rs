@@ -158,9 +158,8 @@ impl Summary {
     }
 
     /// Lists a result's findings by name in the JSON, and warns of those that are not choices.
-    pub fn findings(&mut self, result: &impl mt_core::Discoveries) {
-        let entry =
-            |found| json!({"name": mt_core::Finding::name(found), "message": found.to_string()});
+    pub fn findings<D: mt_core::Discoveries>(&mut self, result: &D) {
+        let entry = |found: &D::Finding| json!({"name": mt_core::Finding::name(found), "message": found.to_string()});
         self.set("findings", Vec::from_iter(result.findings().iter().map(entry)));
         self.warnings(result.warnings());
     }
