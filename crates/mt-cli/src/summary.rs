@@ -171,6 +171,13 @@ impl Summary {
         warnings.into_iter().for_each(|warning| self.warn(warning));
     }
 
+    /// Lists a result's findings by name in the JSON, and warns of those that are not choices.
+    pub fn findings<D: mt_core::Discoveries>(&mut self, result: &D) {
+        let entry = |found: &D::Finding| json!({"name": mt_core::Finding::name(found), "message": found.to_string()});
+        self.set("findings", Vec::from_iter(result.findings().iter().map(entry)));
+        self.warnings(result.warnings());
+    }
+
     /// States what the result rests on.
     pub fn assumptions(&mut self, sentence: &str) {
         self.set("assumptions", sentence);

@@ -10,6 +10,8 @@ pub mod hash;
 mod hommel;
 pub mod ledger;
 mod matrix;
+#[cfg(feature = "serde")]
+pub mod missing_as_null;
 mod name;
 pub mod normal;
 mod null;
