@@ -39,12 +39,12 @@ pub struct Family {
 /// A covariate that is known to depend on the outcome of the test.
 #[derive(Debug, thiserror::Error)]
 #[error(
-    "the covariate '{name}' gives away the p-value: {cause}, which voids FDR control; use one that is unrelated to \
-     the p-value of a null, such as a mean count over all samples"
+    "the covariate '{name}' gives away the p-value: in this layout ({tool}) it depends on the outcome of the test, \
+     which voids FDR control; use one that is unrelated to the p-value of a null, such as a mean count over all samples"
 )]
 pub struct FromTest {
     name: String,
-    cause: String,
+    tool: &'static str,
     /// The option that lets it pass.
     pub option: &'static str,
 }
@@ -104,11 +104,10 @@ impl Family {
         &self.table.names()[self.source]
     }
 
-    /// Whether a column is the one tested, or one that the known layout says depends on the test.
-    /// The library judges covariates by their values, which a short list or a weak link does not allow.
+    /// Whether the known layout says that a column depends on the test. The library judges columns by
+    /// their values, which a weak link does not allow.
     pub fn comes_from_test(&self, name: &str) -> bool {
-        let known = self.table.known_layout();
-        name == self.source_name() || known.is_some_and(|layout| layout.comes_from_test(name))
+        self.table.known_layout().is_some_and(|layout| layout.comes_from_test(name))
     }
 
     /// The name of the first covariate that [comes from the test](Self::comes_from_test).
@@ -118,14 +117,10 @@ impl Family {
 
     /// Refuses a covariate that [comes from the test](Self::comes_from_test). `option` lets it pass.
     pub fn check_covariates(&self, option: &'static str) -> Result<(), FromTest> {
-        let Some(name) = self.covariate_from_test() else { return Ok(()) };
-        let cause = match self.table.known_layout() {
-            Some(layout) if name != self.source_name() => {
-                format!("in this layout ({}) it depends on the outcome of the test", layout.tool)
-            }
-            _ => "it is the column under test".into(),
-        };
-        Err(FromTest { name: name.into(), cause, option })
+        match self.covariate_from_test().zip(self.table.known_layout()) {
+            Some((name, layout)) => Err(FromTest { name: name.into(), tool: layout.tool, option }),
+            None => Ok(()),
+        }
     }
 
     /// Renames the rows that were left out and have no id of their own, so that each id leads to the row that

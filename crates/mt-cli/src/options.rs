@@ -10,7 +10,7 @@ use clap::{ArgGroup, Args, ValueEnum};
 /// The files, the sheet of a workbook, and the rows to test.
 #[derive(Debug, Args)]
 pub struct Files {
-    /// Tables of results: text (plain or gzipped), xlsx or Parquet; - for standard input. Several files are one family of tests
+    /// Tables of results: text (plain or gzipped), xlsx, Parquet or a folder of Parquet parts; - for standard input. Several files are one family of tests
     #[arg(value_name = "FILE", required = true)]
     pub paths: Vec<PathBuf>,
     /// The sheet of a workbook [default: the one that holds p-values]

@@ -11,7 +11,6 @@ const ENOUGH_PAIRS: usize = 15;
 
 /// The cells of a matrix that are tests.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum MatrixCells {
     /// Every cell.
     All,

@@ -72,12 +72,16 @@ impl PField {
             Scale::Plain => cell::p_value(text, bounds),
             Scale::NegLog10 => cell::neg_log10(text, self.decimal_comma),
             Scale::Log10 => match cell::number(text, self.decimal_comma)? {
-                x if x > 0.0 => Err(Problem::PositiveLog(cell::shown(text))),
-                x => Ok(Prob::from_neg_log10(x.abs())),
+                x if x.is_nan() => Ok(None),
+                x => Prob::from_neg_log10(-x)
+                    .map(Some)
+                    .ok_or_else(|| Problem::PositiveLog(cell::shown(text))),
             },
             Scale::Phred => match cell::number(text, self.decimal_comma)? {
-                x if x < 0.0 => Err(Problem::NegativeLog(cell::shown(text))),
-                x => Ok(Prob::from_neg_log10(x / 10.0)),
+                x if x.is_nan() => Ok(None),
+                x => Prob::from_neg_log10(x / 10.0)
+                    .map(Some)
+                    .ok_or_else(|| Problem::NegativeLog(cell::shown(text))),
             },
             Scale::VcfField => {
                 let keys = unquote(self.format.map_or(b"LP", |format| fields[format]));

@@ -1,5 +1,7 @@
 //! Whole AdaPT runs, and their results.
 
+use std::collections::BTreeMap;
+
 use adapt::models::{Estimates, Null};
 use adapt::{Adapt, Fit, PValues};
 use mt_report::Study;
@@ -7,8 +9,9 @@ use numpy::{IntoPyArray, PyArray1, ToPyArray};
 use pi0::diagnose::Shape;
 use pyo3::prelude::*;
 
-use crate::inputs::{Blocks, Column, Floats, covariates, optional, side_information, texts};
+use crate::inputs::{Blocks, Column, Floats, covariates, optional, side_information};
 use crate::learner::Learner;
+use crate::notes::{findings, texts};
 use crate::page::{Page, names, page};
 use crate::work::{Refusal, Signals, released, value_error};
 
@@ -122,6 +125,10 @@ impl AdaptFit {
 
     fn choices(&self) -> Vec<String> {
         self.0.choices()
+    }
+
+    fn findings(&self) -> BTreeMap<&'static str, String> {
+        findings(&self.0)
     }
 
     fn importance(&self) -> Vec<(String, f64)> {

@@ -8,7 +8,8 @@ use pi0::diagnose::{CovariateCheck, Shape};
 use pi0::{Null, Options, Procedure};
 use pyo3::prelude::*;
 
-use crate::inputs::{Column, Floats, covariates, optional, texts};
+use crate::inputs::{Column, Floats, covariates, optional};
+use crate::notes::{notes_on, texts};
 use crate::page::{Page, page};
 use crate::work::released;
 
@@ -40,8 +41,12 @@ pub fn local_fdr<'py>(
     null: &str,
 ) -> PyResult<Noted<'py>> {
     let (p, z) = (p.as_slice()?, optional(&z)?);
-    let lfdr = released(py, || Ok(null.parse::<Null>()?.local_fdr(&PValues::new(p)?, z)?))?;
-    Ok((lfdr.values.into_pyarray(py), texts(lfdr.notes)))
+    let (values, notes) = released(py, || {
+        let p = PValues::new(p)?;
+        let lfdr = null.parse::<Null>()?.local_fdr(&p, z)?;
+        Ok((lfdr.values, notes_on(&p, lfdr.notes)))
+    })?;
+    Ok((values.into_pyarray(py), notes))
 }
 
 #[pyfunction]
@@ -66,8 +71,8 @@ pub fn fit_isotonic<'py>(
     Ok(fitted.into_pyarray(py))
 }
 
-/// The shape's name, its findings, and each covariate's name and verdict.
-type Diagnosis = (&'static str, Vec<String>, Vec<(String, String)>);
+/// The shape's name, its findings, each covariate's name and verdict, and the notes on the input.
+type Diagnosis = (&'static str, Vec<String>, Vec<(String, String)>, Vec<String>);
 
 #[pyfunction]
 pub fn diagnose(py: Python, p: Floats, x: Vec<Column>) -> PyResult<Diagnosis> {
@@ -81,7 +86,7 @@ pub fn diagnose(py: Python, p: Floats, x: Vec<Column>) -> PyResult<Diagnosis> {
         let shape = Shape::of(&p);
         let findings =
             shape.findings.iter().map(|finding| format!("{finding}; {}", finding.consequence()));
-        Ok((shape.name(), findings.collect(), verdicts.collect()))
+        Ok((shape.name(), findings.collect(), verdicts.collect(), texts(p.zeros())))
     })
 }
 

@@ -48,8 +48,3 @@ fn by_row<'a>(codes: &'a [i64], labels: &'a [String]) -> impl Iterator<Item = Op
 pub fn optional<'a>(values: &'a Option<Floats>) -> PyResult<Option<&'a [f64]>> {
     Ok(values.as_ref().map(|values| values.as_slice()).transpose()?)
 }
-
-/// Each item as it prints.
-pub fn texts(items: impl IntoIterator<Item = impl ToString>) -> Vec<String> {
-    items.into_iter().map(|item| item.to_string()).collect()
-}

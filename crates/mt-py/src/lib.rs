@@ -9,6 +9,7 @@ mod cells;
 mod classical;
 mod inputs;
 mod learner;
+mod notes;
 mod null_share;
 mod page;
 mod session;

@@ -6,7 +6,8 @@ use numpy::{IntoPyArray, PyArray1};
 use pi0::{Bum, Comparison, Estimate, Estimator, Method, Sample};
 use pyo3::prelude::*;
 
-use crate::inputs::{Floats, texts};
+use crate::inputs::Floats;
+use crate::notes::{notes_on, texts};
 use crate::page::{Page, page};
 use crate::work::released;
 
@@ -32,10 +33,14 @@ pub fn estimate_pi0(
         let sample = Sample::new(&p)?.at(confidence.try_into()?);
         if let Some(method) = method {
             let estimate = method.parse::<Method>()?.estimate_from(&sample)?;
-            return Ok((vec![fields(&estimate)], texts(estimate.notes), Vec::new()));
+            return Ok((vec![fields(&estimate)], notes_on(&p, estimate.notes), Vec::new()));
         }
         let all = Comparison::of(&sample)?;
-        Ok((all.estimates().iter().map(fields).collect(), texts(all.notes()), texts(all.reasons())))
+        Ok((
+            all.estimates().iter().map(fields).collect(),
+            notes_on(&p, all.notes()),
+            texts(all.reasons()),
+        ))
     })
 }
 
@@ -51,7 +56,11 @@ pub fn pi0_page(py: Python, p: Floats, confidence: f64) -> PyResult<Page> {
 }
 
 #[pyclass(frozen, module = "fdrkit._native")]
-pub struct BumFit(pi0::BumFit);
+pub struct BumFit {
+    fit: pi0::BumFit,
+    #[pyo3(get)]
+    notes: Vec<String>,
+}
 
 impl BumFit {
     /// `value` of each p-value, and NaN where it is missing.
@@ -61,7 +70,7 @@ impl BumFit {
         value: fn(&pi0::BumFit, Prob) -> f64,
     ) -> PyResult<Bound<'py, PyArray1<f64>>> {
         let (py, p) = (p.py(), p.as_slice()?);
-        let value = |p: Option<Prob>| p.map_or(f64::NAN, |p| value(&self.0, p));
+        let value = |p: Option<Prob>| p.map_or(f64::NAN, |p| value(&self.fit, p));
         let values: Vec<f64> = released(py, || Ok(PValues::exact(p)?.iter().map(value).collect()))?;
         Ok(values.into_pyarray(py))
     }
@@ -75,31 +84,31 @@ impl BumFit {
         released(py, || {
             let p = PValues::new(p)?;
             p.check_complete()?;
-            Ok(Self(bum.fit(&p)?))
+            Ok(Self { fit: bum.fit(&p)?, notes: texts(p.zeros()) })
         })
     }
 
     /// pi0, the weight, the shape and the log-likelihood.
     fn parameters(&self) -> (f64, f64, f64, f64) {
-        (self.0.pi0(), self.0.weight(), self.0.shape(), self.0.log_likelihood())
+        (self.fit.pi0(), self.fit.weight(), self.fit.shape(), self.fit.log_likelihood())
     }
 
     fn standard_errors(&self) -> Option<[(&'static str, f64); 3]> {
-        self.0
+        self.fit
             .standard_errors()
             .map(|of| [("pi0", of.pi0), ("weight", of.weight), ("shape", of.shape)])
     }
 
     fn boundary(&self) -> Option<String> {
-        self.0.boundary().map(|boundary| format!("{boundary:?}").to_lowercase())
+        self.fit.boundary().map(|boundary| format!("{boundary:?}").to_lowercase())
     }
 
     fn interval(&self, py: Python, level: f64) -> PyResult<(f64, f64)> {
-        released(py, || Ok(self.0.interval(level)))
+        released(py, || Ok(self.fit.interval(level)))
     }
 
     fn cutoff(&self, alpha: f64) -> f64 {
-        self.0.cutoff(alpha)
+        self.fit.cutoff(alpha)
     }
 
     fn density<'py>(&self, p: Floats<'py>) -> PyResult<Bound<'py, PyArray1<f64>>> {

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use bonus::{Bonus, Covariance, Selection};
-use mt_core::{Discoveries, Finding, PValues};
+use mt_core::PValues;
 use mt_report::Study;
 use ndarray::{ArrayView2, Axis};
 use numpy::{PyArray1, PyReadonlyArray2, PyUntypedArrayMethods, ToPyArray};
@@ -11,13 +11,9 @@ use pyo3::prelude::*;
 use star::{Boxed, Convex, Graph, Heredity, Hierarchy, Score, Star};
 
 use crate::inputs::{Column, Floats, covariates};
+use crate::notes::findings;
 use crate::page::{Page, names, page};
 use crate::work::{released, value_error};
-
-/// Each finding's sentence under its name.
-fn findings(fit: &impl Discoveries) -> BTreeMap<&'static str, String> {
-    fit.findings().iter().map(|found| (found.name(), found.to_string())).collect()
-}
 
 #[derive(FromPyObject)]
 #[pyo3(from_item_all)]

@@ -1,6 +1,6 @@
 use std::fmt;
 
-use mt_core::Severity;
+use mt_core::{Severity, Zeros};
 
 use crate::Violation;
 
@@ -13,6 +13,8 @@ use crate::Violation;
 )]
 #[non_exhaustive]
 pub enum Finding {
+    /// The zeros among the p-values come from rounding or from permutations, and all were raised.
+    Zeros(Zeros),
     /// The p-value above which a candidate counted as a null.
     PStar {
         /// Its value.
@@ -44,6 +46,7 @@ pub enum Finding {
 impl mt_core::Finding for Finding {
     fn name(&self) -> &'static str {
         match self {
+            Self::Zeros(zeros) => zeros.name(),
             Self::PStar { .. } => "p-star",
             Self::RaisedEstimate { .. } => "raised-estimate",
             Self::Ties { .. } => "ties",
@@ -58,6 +61,7 @@ impl mt_core::Finding for Finding {
             Self::PStar { .. } | Self::RaisedEstimate { .. } | Self::Ties { .. } => {
                 Severity::Choice
             }
+            Self::Zeros(zeros) => zeros.severity(),
             Self::NoPosition { .. } => Severity::Caution,
             Self::RevealingCoordinate(_) | Self::Assumption(_) => Severity::Threat,
         }
@@ -67,6 +71,7 @@ impl mt_core::Finding for Finding {
 impl fmt::Display for Finding {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
+            Self::Zeros(zeros) => zeros.fmt(f),
             Self::PStar { p_star, chosen } => {
                 let how = if *chosen { "chosen from the masked values" } else { "as asked" };
                 write!(f, "Nulls are counted by the p-values above p* = {p_star:.2}, {how}.")

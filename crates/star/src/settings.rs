@@ -165,6 +165,7 @@ impl Star {
 
         let raised = candidates.guard().and_then(Guard::largest_raise);
         let findings = [
+            p.zeros().map(Finding::Zeros),
             Some(Finding::PStar { p_star, chosen: self.p_star.is_none() }),
             raised.map(|by| Finding::RaisedEstimate { by }),
             tied.then_some(Finding::Ties { seed: self.seed }),

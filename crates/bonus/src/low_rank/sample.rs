@@ -59,10 +59,10 @@ impl Sample {
     }
 }
 
-/// About `size` rows with their weights, the most promising the likeliest to be taken.
-fn thin(rows: &[(usize, f32)], promise: &[f64], size: usize) -> Vec<(usize, f32)> {
+/// About `size` rows with their weights, those of highest score the likeliest to be taken.
+fn thin(rows: &[(usize, f32)], score: &[f64], size: usize) -> Vec<(usize, f32)> {
     let mut order: Vec<(u64, u32)> =
-        promise.iter().map(|&promise| mt_core::sort::float_key(-promise)).zip(0..).collect();
+        score.iter().map(|&score| mt_core::sort::float_key(-score)).zip(0..).collect();
     mt_core::sort::sort_by_key(&mut order, |entry| entry.0);
     let sample = draw(chances_by_rank(rows.len(), size), 0.5);
     sample.map(|drawn| (rows[order[drawn.row].1 as usize].0, drawn.weight as f32)).collect()

@@ -130,7 +130,7 @@ impl Args {
         summary.dependence(fit.dependence());
         summary.list("What was chosen", &fit.choices());
         summary.list("Covariates that mattered", &mattered(&importance));
-        summary.warnings(fit.warnings());
+        summary.findings(fit);
         summary.set("method", "adapt");
         summary.set("learner", self.learner.to_string());
         summary.set("mask", fit.mask().to_string());

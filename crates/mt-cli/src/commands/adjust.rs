@@ -105,7 +105,7 @@ pub fn run(args: &Args) -> Result<()> {
 impl Args {
     fn adjust(&self, family: &mut Family) -> Result<Adjustment> {
         if let Some(weights) = family.others.first()
-            && family.comes_from_test(&weights.name)
+            && (weights.name == family.source_name() || family.comes_from_test(&weights.name))
         {
             anyhow::bail!(
                 "{}: the weights '{}' depend on the outcome of the test, which voids FDR control: use weights that were fixed beforehand",

@@ -6,11 +6,11 @@ mod in_memory;
 mod known;
 mod layouts;
 mod matrices;
-mod selection;
 #[cfg(feature = "parquet")]
 mod parquet_files;
 mod round_trip;
 mod rows;
+mod selection;
 mod support;
 #[cfg(all(feature = "parquet", feature = "xlsx"))]
 mod typed_formats;

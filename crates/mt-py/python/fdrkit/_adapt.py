@@ -47,6 +47,7 @@ class AdaptResult(Discoveries):
         dependence: The correlation found among the tests and what was done about it, an item each.
         warnings: What limits trust in the result, a sentence each.
         choices: What was chosen from the data and why, a sentence each.
+        findings: Each choice and warning under a short name that stays the same between releases.
         importance: Each covariate's share of what the model learned. Empty if the learner does not say.
     """
 
@@ -55,6 +56,7 @@ class AdaptResult(Discoveries):
         self._fit, self._run = fit, run
         self.dependence = fit.dependence()
         self.choices = fit.choices()
+        self.findings = fit.findings()
         self.importance = dict(fit.importance())
 
     @cached_property

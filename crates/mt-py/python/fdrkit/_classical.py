@@ -89,7 +89,7 @@ class Diagnosis(Reported):
 
     def __init__(self, p: Floats, x: list[Column]) -> None:
         self._p, self._x = p, x
-        self.shape, self.findings, verdicts = interruptible(lambda: _native.diagnose(p, x), len(p) > LONG)
+        self.shape, self.findings, verdicts, self._notes = interruptible(lambda: _native.diagnose(p, x), len(p) > LONG)
         self.covariates = dict(verdicts)
 
     def _page(self) -> Page:
@@ -103,6 +103,6 @@ class Diagnosis(Reported):
 def diagnose(p: Vector, x: Table | None = None, *, categorical: str | Iterable[str] = ()) -> Diagnosis:
     """Judges whether p-values and covariates are fit for the methods. The arguments are those of `adapt`."""
     rows, values = read_tests(p)
-    columns = rows.covariates(x, categorical)
-    warn(rows.notes)
-    return Diagnosis(values, columns)
+    diagnosis = Diagnosis(values, rows.covariates(x, categorical))
+    warn([*rows.notes, *diagnosis._notes])
+    return diagnosis

@@ -144,5 +144,6 @@ def bum(p: Vector, *, algorithm: Literal["quasi-newton", "em"] = "quasi-newton")
     """Fits the beta-uniform mixture of Pounds and Morris (2003) by maximum likelihood."""
     rows, values = read_tests(p)
     em = choose("algorithm", algorithm, {"quasi-newton": False, "em": True})
-    warn(rows.notes)
-    return BumResult(interruptible(lambda: _native.BumFit(values, em), len(values) > LONG))
+    fit = interruptible(lambda: _native.BumFit(values, em), len(values) > LONG)
+    warn([*rows.notes, *fit.notes])
+    return BumResult(fit)

@@ -9,7 +9,7 @@ use crate::{family, grid};
 #[test]
 fn an_adjustment_keeps_its_missing_and_its_tiniest_values() {
     let mut p = family(grid(100).chain([f64::NAN]));
-    p.push(Prob::from_ln(-2000.0));
+    p.try_append(&[Prob::from_ln(-2000.0)].into_iter().collect()).unwrap();
     let before = Procedure::QValue.adjust(&p).unwrap();
     let written = to_value(&before).unwrap();
     assert!(written["q"][100].is_null() && written["q"][101]["ln"].is_number(), "{written}");

@@ -41,9 +41,9 @@ impl Coupling {
         let mut covariance = Banded::<FREE>::zeros(FREE);
         // The conservative null moves as much as a signal does, and apart from them.
         covariance.add(0, 0, TOGETHER + ALONE);
-        for row in 1..FREE {
-            for column in 1..=row {
-                let trading = TRADING_STRENGTH * STRENGTH[row] * STRENGTH[column];
+        for (row, strength) in STRENGTH.iter().enumerate().skip(1) {
+            for (column, other) in STRENGTH[..=row].iter().enumerate().skip(1) {
+                let trading = TRADING_STRENGTH * strength * other;
                 covariance.add(row, column, TOGETHER + trading);
             }
             covariance.add(row, row, ALONE);
