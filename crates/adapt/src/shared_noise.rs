@@ -11,7 +11,7 @@ use crate::MaskShape;
 pub const MOST_THINNING: f64 = 1.3;
 
 /// The share of a contrast in a model's log parameters that is put down to shared noise. A threshold
-/// that followed all of it would lean toward wherever the nulls happen to be widest, as on limma-voom
+/// that followed all of it would be highest wherever the nulls happen to be widest, as on limma-voom
 /// analyses of real yeast. Twice as much would cost the region designs a twentieth of their power.
 pub const NOISY_CONTRAST: f64 = 0.125;
 

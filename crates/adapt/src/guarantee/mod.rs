@@ -1,14 +1,5 @@
-//! The layer that controls FDR. `docs/guarantee.md` has the argument, and these files are all that it rests on.
-//!
-//! | File | Its part in the proof |
-//! |---|---|
-//! | `mask` | Folds the blue interval onto the red one, so that a hidden null is blue with odds of at least `zeta` |
-//! | `choice` | Chooses the mask from what that same mask will show |
-//! | `view`, `training`, `order`, `renumber` | Show the masked values, and nothing that tells a hidden colour |
-//! | `vault`, `queue` | Hold the colours, and count them out as rows are revealed |
-//! | `estimate` | Estimates FDP from the counts |
-//! | `overwhelming` | Adds what BH rejects at a sliver of the level |
-//! | `unsealed` | Turns the order of revealing into q-values, by [`mt_core::Ledger`] |
+//! The layer that controls FDR. `docs/guarantee.md` has the argument, and says what each of these
+//! files does in it.
 //!
 //! [`Vault::open`] hides the p-values. From then on the rest of the crate sees a [`View`], and can
 //! only ask for a [`Batch`] of rows to be revealed.
