@@ -4,7 +4,7 @@ use crate::support::Desk;
 fn desk() -> Desk {
     let desk = Desk::new();
     let p = ["1e-400", "1e-9", "1e-5", "0.02", "0.02", "0.03", "0.03", "0.5", "0.7", "1", "NA"];
-    let rows = p.iter().enumerate().map(|(i, p)| format!("{p},{i},kind{}\n", i % 2));
+    let rows = p.iter().enumerate().map(|(i, p)| format!("{p},{},kind{}\n", i * 7 % 11, i % 2));
     let table = format!("p,x,kind\n{}", String::from_iter(rows));
     desk.write("data/cases/a.csv", &table);
     desk.write(

@@ -2,6 +2,7 @@
 
 mod cases;
 mod guarantee;
+mod manual;
 mod simulate;
 mod support;
 mod validate;

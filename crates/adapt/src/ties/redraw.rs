@@ -24,7 +24,8 @@ const DEALT_COVARIATES: usize = 4;
 /// a null is blue with probability at least [`BLUE_LENGTH`], however discrete it is.
 pub(super) fn draw(input: &Input, piles: &Piles, tied: usize) -> (Vec<f64>, bool) {
     let limit = |row: usize| if piles.holds(row) { PILE_START } else { BLUE_START };
-    let large = sorted_above(input, limit);
+    let mut large = sorted_above(input, limit);
+    piles.spare_continuous(&input.p, &mut large);
 
     // Even draws leave too little to chance for a seed to be worth having. They start from a
     // hash of the input, so that no one start is met every time.

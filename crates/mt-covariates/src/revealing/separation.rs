@@ -25,6 +25,9 @@ const MOST_STRATA: usize = 20;
 /// fold changes of RNA-seq have 0.6 to 0.9. A fair covariate that runs from conservative nulls to
 /// dense signal has less.
 const SEPARATION: f64 = 0.5;
+/// A category needs more, since its place is any set of levels, picked for standing out. The ids of
+/// rows that come in copies of ten reach the lower limit by chance.
+const SEPARATION_OF_LEVELS: f64 = 0.75;
 /// The place must hold this many times the top p-values that its middling ones lead one to expect.
 /// Where signal is dense elsewhere, a place of plain nulls stands out too, but has 1.
 const CROWDED: f64 = 2.5;
@@ -131,7 +134,8 @@ pub(super) fn separates(rows: &[Classed], bins: &Bins) -> bool {
     let interval = &ordered[profile::best_interval(&separations)];
     let levels = unordered.iter().filter(|level| level.separation(&all) > 0.0);
     let place = Counts::sum(interval.iter().chain(levels));
-    let gathers = place.separation(&all) > SEPARATION && place.top > CROWDED * place.expected_top();
+    let least = if bins.kind() == Kind::Numeric { SEPARATION } else { SEPARATION_OF_LEVELS };
+    let gathers = place.separation(&all) > least && place.top > CROWDED * place.expected_top();
 
     let is_starved = |stratum: &&Counts| stratum.top < STARVED * stratum.expected_top();
     let starved = Counts::sum(strata.iter().filter(is_starved));

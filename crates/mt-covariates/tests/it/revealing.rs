@@ -142,6 +142,7 @@ fn the_counts_of_discrete_tests_and_the_positions_of_correlated_ones_pass() {
         "poisson",
         "clusters",
         "copies",
+        "copies:n=2000:size=10:sides=two",
         "block-correlated:covariate=position:sides=one:block=250:rho=0.8",
         "autocorrelated:covariate=position:sides=one:rho=0.99",
     ] {

@@ -17,6 +17,11 @@ const NEXT_PENALTY_FIT: usize = 5;
 const CONVERGED: f64 = 0.5;
 /// The quadratic is trusted to move no logit further than this.
 const LONGEST_MOVE: f64 = 2.5;
+/// If less than this share of a step can be trusted, the fit is far from its optimum, and goes on with
+/// damped steps: a logit's own gradient counts as curvature, which holds its move to one over `DAMPING`.
+/// Otherwise one runaway logit shortens every step, and at a million rows the fit stops short.
+const DAMP_BELOW: f64 = 0.6;
+const DAMPING: f64 = 0.5;
 /// The shares of a step that are tried until one raises the posterior.
 const BACKTRACKING: [f64; 3] = [1.0, 0.4, 0.1];
 /// The penalties from which a search may start, spread over those that real curves need.
@@ -172,7 +177,7 @@ impl Curve {
     }
 
     fn evidence(&self, here: &Quadratic, penalty: usize) -> f64 {
-        self.newton(here, penalty).map_or(f64::NEG_INFINITY, |newton| newton.evidence)
+        self.newton(here, penalty, 0.0).map_or(f64::NEG_INFINITY, |newton| newton.evidence)
     }
 
     /// Takes up to `steps` scoring steps at the present penalty.
@@ -183,8 +188,15 @@ impl Curve {
     /// Moves the logits and `here` with them, and returns the log evidence where they end.
     fn climb(&mut self, data: Counts, here: &mut Quadratic, steps: usize) -> f64 {
         let mut evidence = f64::NEG_INFINITY;
+        let mut damping = 0.0;
         for _ in 0..steps {
-            let Some(newton) = self.newton(here, self.penalty) else { break };
+            let mut newton = self.newton(here, self.penalty, damping);
+            if damping == 0.0 && newton.as_ref().is_some_and(|newton| newton.length() < DAMP_BELOW)
+            {
+                damping = DAMPING;
+                newton = self.newton(here, self.penalty, damping);
+            }
+            let Some(newton) = newton else { break };
             let gain = self.take(&newton, data, here);
             evidence = newton.evidence - newton.gain + gain;
             if gain < CONVERGED {
@@ -245,7 +257,7 @@ impl Curve {
     }
 
     /// The step of Fisher scoring under a penalty, and Laplace's approximation to the evidence where it ends.
-    fn newton(&self, here: &Quadratic, penalty: usize) -> Option<Newton> {
+    fn newton(&self, here: &Quadratic, penalty: usize, damping: f64) -> Option<Newton> {
         let smoothness = prior::smoothness(self.cells(), penalty);
         let (log_prior, mut gradient) = self.coupling.log_prior(&smoothness, &self.logits);
         let mut system = Banded::<{ 3 * FREE + 1 }>::zeros(self.cells() * FREE);
@@ -253,6 +265,7 @@ impl Curve {
             for k in 0..FREE {
                 gradient[cell][k] += score[k];
                 let column = cell * FREE + k;
+                system.add(column, column, damping * gradient[cell][k].abs());
                 (k..FREE).for_each(|l| system.add(cell * FREE + l, column, information[k][l]));
                 for offset in 0..3.min(self.cells() - cell) {
                     let weight = smoothness.below(cell, offset);

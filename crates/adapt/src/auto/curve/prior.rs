@@ -28,6 +28,9 @@ const TOGETHER: f64 = 1.0;
 const TRADING_STRENGTH: f64 = 0.6;
 const ALONE: f64 = 0.2;
 const STRENGTH: Logits = [0.0, -1.0, -0.3, 0.4, 1.0];
+/// The conservative null moves apart from the signals, and less. With as much variance as they have,
+/// `logistic:null=interval` loses 4% of its power.
+const CONSERVATIVE: f64 = 0.7;
 
 /// The prior precision among the logits of one cell.
 #[derive(Debug, Clone, Copy)]
@@ -39,8 +42,7 @@ pub(super) struct Coupling {
 impl Coupling {
     pub fn new() -> Self {
         let mut covariance = Banded::<FREE>::zeros(FREE);
-        // The conservative null moves as much as a signal does, and apart from them.
-        covariance.add(0, 0, TOGETHER + ALONE);
+        covariance.add(0, 0, CONSERVATIVE);
         for (row, strength) in STRENGTH.iter().enumerate().skip(1) {
             for (column, other) in STRENGTH[..=row].iter().enumerate().skip(1) {
                 let trading = TRADING_STRENGTH * strength * other;

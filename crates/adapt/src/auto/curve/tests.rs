@@ -103,7 +103,7 @@ fn the_step_and_the_evidence_match_a_dense_reference() {
         let occam = 0.5 * (log_det(&prior) - log_det(&precision));
 
         let here = curve.quadratic(Counts { counts: &counts, ratios: &ratios });
-        let newton = curve.newton(&here, penalty).unwrap();
+        let newton = curve.newton(&here, penalty, 0.0).unwrap();
         assert_relative_eq!(here.value, value, max_relative = 1e-10);
         assert_relative_eq!(newton.log_prior, log_prior, max_relative = 1e-10);
         assert_relative_eq!(newton.step[..], step.to_vec()[..], max_relative = 1e-4);
