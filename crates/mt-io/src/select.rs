@@ -110,7 +110,13 @@ impl Filter {
     /// A missing number is neither below nor above any other.
     #[inline]
     fn passes(&self, field: &[u8], decimal_comma: bool) -> Result<bool, Problem> {
-        let equals = || self.values.iter().any(|value| value.equals(field, decimal_comma));
+        // A layout's words are keywords, whose case a spreadsheet or a script may have changed.
+        let is_keyword = |value: &Value| {
+            self.by_layout
+                && unquote(field).trim_ascii().eq_ignore_ascii_case(value.text.as_bytes())
+        };
+        let is_equal = |value: &Value| value.equals(field, decimal_comma) || is_keyword(value);
+        let equals = || self.values.iter().any(is_equal);
         let (number, bound) = (|| cell::number(field, decimal_comma), self.values[0].number);
         Ok(match self.relation {
             Relation::Equal => equals(),

@@ -166,9 +166,11 @@ fn rows_that_are_no_tests_keep_their_place_and_are_counted() {
     assert_eq!((left_out.rows, left_out.by_layout), (2, true));
     assert_eq!(left_out.values, ["AGE", "ADDxAGE"]);
 
-    let mut table =
-        open(&folder, &["test_id;status;p_value", "a;NOTEST;1", "b;OK;0.01", "c;FAIL;1"]);
-    assert_eq!(found(&mut table), [None, Some(0.01), None]);
+    let mut table = open(
+        &folder,
+        &["test_id;status;p_value", "a;NOTEST;1", "b;OK;0.01", "c;FAIL;1", "d;ok;0.5"],
+    );
+    assert_eq!(found(&mut table), [None, Some(0.01), None, Some(0.5)]);
     let error = read("test_id\tstatus\tp_value\na\tNOTEST\t1\n").unwrap_err();
     assert!(error.to_string().contains("1 row whose status is not 'OK' (found: 'NOTEST')"));
 }
