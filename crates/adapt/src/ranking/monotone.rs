@@ -17,12 +17,19 @@ impl Monotone {
     /// The knots as shares of the red interval.
     const KNOTS: [f64; 14] =
         [1e-30, 1e-12, 1e-8, 1e-6, 1e-5, 1e-4, 1e-3, 0.004, 0.015, 0.05, 0.12, 0.25, 0.5, 1.0];
+    /// Infinite scores are held to this, so that a line can join them.
+    const LARGEST_SCORE: f64 = 1e30;
+
+    fn at_knot(&self, row: usize, knot: f64) -> f64 {
+        let score = self.inner.score(row, knot * self.red_limit);
+        score.clamp(-Self::LARGEST_SCORE, Self::LARGEST_SCORE)
+    }
 }
 
 impl Surface for Monotone {
     fn score(&self, row: usize, masked: f64) -> f64 {
         let share = (masked / self.red_limit).clamp(Self::KNOTS[0], 1.0);
-        let at = |knot: f64| self.inner.score(row, knot * self.red_limit).clamp(-1e30, 1e30);
+        let at = |knot: f64| self.at_knot(row, knot);
         let mut low = at(Self::KNOTS[0]);
         for pair in Self::KNOTS.windows(2) {
             let next = at(pair[1]);
@@ -36,7 +43,7 @@ impl Surface for Monotone {
     }
 
     fn threshold(&self, row: usize, cut: f64, limit: f32) -> f32 {
-        let at = |knot: f64| self.inner.score(row, knot * self.red_limit).clamp(-1e30, 1e30);
+        let at = |knot: f64| self.at_knot(row, knot);
         let mut low = at(Self::KNOTS[0]);
         if low > cut {
             return 0.0;
