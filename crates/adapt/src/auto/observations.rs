@@ -14,3 +14,10 @@ pub(crate) struct Observations<'a> {
     /// Whether weak signals may be taken at face value, and not for shared noise.
     pub assume_independent: bool,
 }
+
+impl Observations<'_> {
+    /// Whether this is the fold that the stretch is chosen from, and not what one mask shows.
+    pub fn is_finest_fold(&self) -> bool {
+        self.hidden_up_to > self.mask.red_limit()
+    }
+}

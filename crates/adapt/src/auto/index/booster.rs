@@ -6,6 +6,7 @@ use adapt::Bins;
 use mt_core::parallel::GRAIN;
 use rayon::prelude::*;
 
+use super::super::Observations;
 use super::likelihood::{Likelihood, interpolate};
 use super::sample::Sample;
 use super::smoother::{Step, Sums};
@@ -43,22 +44,22 @@ pub(super) struct Booster<'a> {
 
 impl<'a> Booster<'a> {
     pub fn new(
-        bins: &'a [Bins],
+        seen: &Observations<'a>,
         sample: &'a Sample,
         likelihood: Likelihood,
         log_odds: f32,
     ) -> Self {
         let intercept = log_odds.max(LEAST_START);
         Self {
-            bins,
+            bins: seen.bins,
             sample,
             likelihood,
-            terms: Terms::main_effects(bins, sample),
+            terms: Terms::main_effects(seen, sample),
             intercept,
             index: vec![intercept; sample.rows.len()],
             rows: Vec::new(),
             coarse_influence: vec![0.0; sample.rows.len()],
-            gains: vec![0.0; bins.len()],
+            gains: vec![0.0; seen.bins.len()],
         }
     }
 

@@ -69,7 +69,7 @@ pub(super) fn learn(
     let sample = Sample::new(seen, classes, totals, &influence);
     let likelihood = Likelihood::new(&ratios, &null_chances, &sample.class_weights);
 
-    let mut booster = Booster::new(seen.bins, &sample, likelihood, odds.ln() as f32);
+    let mut booster = Booster::new(seen, &sample, likelihood, odds.ln() as f32);
     booster.boost();
     let predicts = booster.gains.iter().any(|&gain| gain > 0.0);
     let groups = predicts.then(|| groups(&booster, &sample, seen.shown.len()));

@@ -2,6 +2,7 @@
 
 use adapt::{Bins, Kind};
 
+use super::super::Observations;
 use super::sample::Sample;
 use super::smoother::Grid;
 
@@ -16,6 +17,9 @@ const MOST_CELLS: usize = 5000;
 const JOIN: f64 = 1.5;
 /// For an interaction `ln m` counts this many times, since its many cells give its gain a longer tail.
 const INTERACTION_TAIL: f64 = 2.3;
+/// The finest fold shows a fraction of any effect, so there it counts only this much for a main effect.
+/// Otherwise `hundred-covariates` gets too large a stretch, and loses 2% of its power.
+const FINEST_FOLD_TAIL: f64 = 0.75;
 /// A term that has joined takes further steps while they gain this much.
 const CONTINUE: f64 = 1.0;
 
@@ -45,11 +49,15 @@ pub(super) struct Terms<'a> {
     pub all: Vec<Term>,
     /// How many of them have one, two and three covariates.
     of_order: [u32; 3],
+    /// How much `ln m` counts for a main effect.
+    main_tail: f64,
 }
 
 impl<'a> Terms<'a> {
-    pub fn main_effects(bins: &'a [Bins], sample: &'a Sample) -> Self {
-        let mut terms = Self { bins, sample, all: Vec::new(), of_order: [0; 3] };
+    pub fn main_effects(seen: &Observations<'a>, sample: &'a Sample) -> Self {
+        let bins = seen.bins;
+        let main_tail = if seen.is_finest_fold() { FINEST_FOLD_TAIL } else { 1.0 };
+        let mut terms = Self { bins, sample, all: Vec::new(), of_order: [0; 3], main_tail };
         (0..bins.len()).for_each(|j| terms.propose(vec![j]));
         terms
     }
@@ -61,7 +69,7 @@ impl<'a> Terms<'a> {
         if term.has_joined() {
             CONTINUE
         } else if order == 1 {
-            JOIN + best_by_chance
+            JOIN + self.main_tail * best_by_chance
         } else {
             JOIN + INTERACTION_TAIL * best_by_chance
         }
