@@ -38,7 +38,8 @@ fn trace(settings: Adapt, sample: &Sample, rounds: usize, rule: &mut dyn Rule) -
     let hidden =
         session.view().hidden().iter().map(input_row).zip(session.view().masked()).collect();
     let earlier = session.view().revealed().len();
-    session.step(rule);
+    // A round reveals nothing if all of its batch is spared.
+    while session.step(rule) && session.view().revealed().len() == earlier {}
     let order = session.view().revealed().iter().rev().map(|&row| shown[row as usize]).collect();
     Trace {
         mask: *session.view().mask(),

@@ -31,7 +31,8 @@ fn the_seed_does_not_change_the_default() {
 fn rounding_to_three_digits_is_no_discrete_test_and_costs_nothing() {
     for settings in [Adapt::new(), Adapt::new().assume_independent(true)] {
         let (mut exact, mut after) = (0.0, 0.0);
-        for sample in (0..20).map(|seed| draw("sparse:n=5000", seed)) {
+        // Rounding can tip the choice of mask either way, which takes this many to average out.
+        for sample in (0..150).map(|seed| draw("sparse:n=5000", seed)) {
             let fit = run(settings, &rounded(&sample, to_three_digits));
             assert!(fit.mask().tied() && !fit.mask().redrawn());
             after += fit.count(0.1) as f64;

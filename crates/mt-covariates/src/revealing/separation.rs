@@ -26,8 +26,9 @@ const MOST_STRATA: usize = 20;
 /// dense signal has less.
 const SEPARATION: f64 = 0.5;
 /// A category needs more, since its place is any set of levels, picked for standing out. The ids of
-/// rows that come in copies of ten reach the lower limit by chance.
-const SEPARATION_OF_LEVELS: f64 = 0.75;
+/// rows that come in copies of ten reach the lower limit by chance. The sign of a one-sided
+/// statistic has 0.75.
+const SEPARATION_OF_LEVELS: f64 = 0.65;
 /// The place must hold this many times the top p-values that its middling ones lead one to expect.
 /// Where signal is dense elsewhere, a place of plain nulls stands out too, but has 1.
 const CROWDED: f64 = 2.5;
